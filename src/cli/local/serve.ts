@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import { fromEnvironment, OPTIONAL_SETTINGS, SECRETS } from "../settings.ts";
+import { lossyStdout } from "./output.ts";
+import { type Runtime, startRuntime } from "./runtime.ts";
+import { keepSweeping } from "./sweeper.ts";
+
+interface Options {
+  port: number;
+  state: string;
+  publicOnly?: boolean;
+  config?: string;
+}
+
+/** `hookline dev`: serves until it is told to stop. */
+export async function serve({ port, state, publicOnly, config }: Options) {
+  // Miniflare kills workerd as this process exits. Every write is on disk already, so there is nothing to wait for.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
+
+  const output = lossyStdout();
+  const vars = { ...fromEnvironment([...SECRETS, ...OPTIONAL_SETTINGS]), ALLOW_LOOPBACK: String(!publicOnly) };
+  const runtime = await startRuntime({ port, state, config, vars, output });
+  output.write(welcome(runtime, resolve(state)));
+  keepSweeping(runtime.sweep, output);
+
+  console.error(`error: The Workers runtime stopped (${await runtime.crashed}). Start again to carry on.`);
+  process.exit(1);
+}
+
+function welcome({ url, token }: Runtime, state: string) {
+  const authorization = `Authorization: Bearer ${token}`.replaceAll("'", "'\\''");
+  return `
+Hookline is running at ${url}
+
+  Admin token  ${token}
+  Dashboard    ${url}/#token=${encodeURIComponent(token)}
+  State        ${state}
+
+Create a first project:
+
+  curl ${url}/v1/projects -H '${authorization}' -H 'Content-Type: application/json' -d '{"uid":"demo"}'
+
+`;
+}

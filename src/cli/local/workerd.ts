@@ -1,0 +1,35 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
+import type { Readable } from "node:stream";
+
+// Miniflare does not expose its child, but hands over the streams in the same tick as it spawns it.
+let newestChild: ChildProcess;
+subscribe("child_process", (message) => {
+  newestChild = (message as { process: ChildProcess }).process;
+});
+
+/** Looks after Miniflare's workerd process. Give `attach` to Miniflare as `handleRuntimeStdio`. */
+export function superviseWorkerd(output: NodeJS.WritableStream) {
+  let onCrash: (cause: string) => void;
+  const crashed = new Promise<string>((resolve) => {
+    onCrash = resolve;
+  });
+
+  function attach(stdout: Readable, stderr: Readable) {
+    const workerd = newestChild;
+    // Not `pipe`: a slow reader would then stall the Worker in its next console.log.
+    for (const stream of [stdout, stderr]) stream.on("data", (chunk) => output.write(chunk));
+    workerd.once("exit", (code, signal) => workerd.killed || onCrash(signal ?? `exit code ${code}`));
+    endWithThisProcess(workerd);
+  }
+
+  return { attach, crashed };
+}
+
+/** After `kill -9` no handler of ours runs, so a shell waits for our end of a pipe to close. Windows needs none. */
+function endWithThisProcess(child: ChildProcess) {
+  if (process.platform === "win32") return;
+  const script = 'trap "" INT TERM HUP; read -r _; kill -9 "$0"';
+  const watcher = spawn("/bin/sh", ["-c", script, String(child.pid)], { stdio: ["pipe", "ignore", "ignore"] });
+  child.once("exit", () => watcher.kill("SIGKILL"));
+}

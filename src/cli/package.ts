@@ -1,0 +1,11 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+
+const require = createRequire(import.meta.url);
+
+/** The checkout or the installed package, whether this runs from `src` or from `dist`. */
+export const packageRoot = dirname(require.resolve("hookline/package.json"));
+
+export const packageVersion: string = require("hookline/package.json").version;
+
+export const defaultConfigFile = join(packageRoot, "wrangler.toml");

@@ -1,0 +1,23 @@
+import { randomBytes } from "node:crypto";
+
+export const SECRETS = ["ADMIN_TOKEN", "ENCRYPTION_KEY"] as const;
+
+export const OPTIONAL_SETTINGS = [
+  "EMAIL_FROM",
+  "OPERATOR_EMAIL",
+  "PUBLIC_URL",
+  "USER_AGENT",
+  "ALLOW_HTTP",
+  "FREE_QUOTA",
+  "PORTAL_NAME",
+  "PORTAL_LOGO",
+  "PORTAL_COLOR",
+  "PORTAL_ORIGINS",
+] as const;
+
+export const generateSecret = () => randomBytes(32).toString("hex");
+
+/** The named variables that the process environment sets to something. */
+export function fromEnvironment(names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+}
