@@ -12,6 +12,7 @@ export function lossyStdout() {
       if (stdout.writableLength > MAX_UNREAD_BYTES) {
         dropped += chunk.length;
       } else {
+        unblock(stdout);
         if (dropped > 0) stdout.write(`\n[${dropped} bytes of log dropped: standard output was not being read]\n`);
         dropped = 0;
         stdout.write(chunk);
@@ -19,4 +20,9 @@ export function lossyStdout() {
       done();
     },
   });
+}
+
+/** Any child that inherits our pipe, as esbuild does, switches it to blocking writes for us too. */
+function unblock(stdout: NodeJS.WriteStream & { _handle?: { setBlocking(blocking: boolean): void } }) {
+  if (!stdout.isTTY) stdout._handle?.setBlocking(false);
 }

@@ -1,11 +1,30 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
-import type { Readable } from "node:stream";
+import { basename } from "node:path";
+import { PassThrough, type Readable } from "node:stream";
+import { openSpool } from "./spool.ts";
 
-// Miniflare does not expose its child, but hands over the streams in the same tick as it spawns it.
-let newestChild: ChildProcess;
+type Unspawned = ChildProcess & { spawn(options: { file: string; stdio: unknown[] }): unknown };
+
+/** The workerd spawned last. Miniflare calls `handleRuntimeStdio` in the same tick, which is how it finds its owner. */
+let newest: { child: ChildProcess; onOutput(chunk: Buffer): void };
+
+// Miniflare neither exposes its child nor lets us choose its streams, so we meet it as Node creates it.
 subscribe("child_process", (message) => {
-  newestChild = (message as { process: ChildProcess }).process;
+  const child = (message as { process: Unspawned }).process;
+  const spawnAsAsked = child.spawn.bind(child);
+  child.spawn = (options) => {
+    if (!basename(options.file).startsWith("workerd")) return spawnAsAsked(options);
+    const stdout = new PassThrough();
+    const workerd = { child, onOutput: (chunk: Buffer) => stdout.write(chunk) };
+    const spool = openSpool((chunk) => workerd.onOutput(chunk));
+    const result = spawnAsAsked({ ...options, stdio: options.stdio.with(1, spool.fd) });
+    child.stdout = stdout;
+    child.once("exit", spool.close);
+    endWithThisProcess(child);
+    newest = workerd;
+    return result;
+  };
 });
 
 /** Looks after Miniflare's workerd process. Give `attach` to Miniflare as `handleRuntimeStdio`. */
@@ -15,12 +34,11 @@ export function superviseWorkerd(output: NodeJS.WritableStream) {
     onCrash = resolve;
   });
 
-  function attach(stdout: Readable, stderr: Readable) {
-    const workerd = newestChild;
-    // Not `pipe`: a slow reader would then stall the Worker in its next console.log.
-    for (const stream of [stdout, stderr]) stream.on("data", (chunk) => output.write(chunk));
-    workerd.once("exit", (code, signal) => workerd.killed || onCrash(signal ?? `exit code ${code}`));
-    endWithThisProcess(workerd);
+  function attach(_stdout: Readable, stderr: Readable) {
+    const { child } = newest;
+    newest.onOutput = (chunk) => output.write(chunk);
+    stderr.on("data", newest.onOutput);
+    child.once("exit", (code, signal) => child.killed || onCrash(signal ?? `exit code ${code}`));
   }
 
   return { attach, crashed };
