@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { deploy } from "./commands/deploy.ts";
 import { dev } from "./commands/dev.ts";
 import { Failure } from "./failure.ts";
 import { packageVersion } from "./package.ts";
 import "./setup/npm-signals.js";
 
 // A file in `commands` only declares its flags and help. Its action imports the work, which keeps `--help` quick.
-const commands = [dev];
+const commands = [dev, deploy];
 
 const program = new Command("hookline")
   .description("A webhook delivery engine and inbound relay for your own Cloudflare account")

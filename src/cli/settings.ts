@@ -15,6 +15,8 @@ export const OPTIONAL_SETTINGS = [
   "PORTAL_ORIGINS",
 ] as const;
 
+export const isEmail = (text: string) => /^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(text);
+
 export const generateSecret = () => randomBytes(32).toString("hex");
 
 /** The named variables that the process environment sets to something. */

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../failure.ts";
+import { readSecrets, writeSecrets } from "../secrets-file.ts";
 import { generateSecret, SECRETS } from "../settings.ts";
 import { tryLock } from "../setup/lock.js";
 
@@ -19,16 +20,10 @@ export async function claimState(directory: string) {
 }
 
 /** The directory's own secrets, generated on first use. */
-export function storedSecrets(directory: string): Record<(typeof SECRETS)[number], string> {
+export function storedSecrets(directory: string) {
   const file = join(directory, "secrets.json");
-  if (!existsSync(file)) {
-    const secrets = Object.fromEntries(SECRETS.map((name) => [name, generateSecret()]));
-    writeFileSync(`${file}.new`, `${JSON.stringify(secrets, null, 2)}\n`, { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
-  }
-  try {
-    return JSON.parse(readFileSync(file, "utf8"));
-  } catch (error) {
-    throw new Failure(`Cannot read ${file}: ${(error as Error).message}`);
-  }
+  const stored = readSecrets(file);
+  const secrets = { ADMIN_TOKEN: generateSecret(), ENCRYPTION_KEY: generateSecret(), ...stored };
+  if (!SECRETS.every((name) => name in stored)) writeSecrets(file, secrets);
+  return secrets;
 }

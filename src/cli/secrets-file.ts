@@ -1,0 +1,22 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Failure } from "./failure.ts";
+
+export function readSecrets(file: string): Record<string, string> {
+  try {
+    return existsSync(file) ? JSON.parse(readFileSync(file, "utf8").trim()) : {};
+  } catch {
+    // The parser's own message would quote the file.
+    throw new Failure(`Cannot read ${file}: it should be a JSON object of secrets.`);
+  }
+}
+
+/** Replaces the file whole, readable by its owner alone. */
+export function writeSecrets(file: string, secrets: Record<string, string>) {
+  const directory = dirname(file);
+  mkdirSync(directory, { recursive: true, mode: 0o700 });
+  // The default directory lands in the user's own project.
+  if (directory.endsWith(".hookline")) writeFileSync(join(directory, ".gitignore"), "*\n");
+  writeFileSync(`${file}.new`, `${JSON.stringify(secrets, null, 2)}\n`, { mode: 0o600, flush: true });
+  renameSync(`${file}.new`, file);
+}

@@ -1,0 +1,95 @@
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { addressAmong, awaitHealth } from "../../src/cli/deploy/health.ts";
+import { startStandIn } from "./deploy-stand-in.ts";
+import { hookline, launch, root, scratch, writeConfig } from "./dev-process.ts";
+
+vi.setConfig({ testTimeout: 240_000 });
+
+async function setUp() {
+  const cwd = scratch();
+  const cloud = await startStandIn(scratch());
+  // PUBLIC_URL keeps the health check on the stand-in.
+  const deploy = (flags = [], env = {}) =>
+    launch([...hookline, "deploy", "--set", `PUBLIC_URL=${cloud.url}`, ...flags], {
+      cwd,
+      env: { ...cloud.env, ...env },
+    }).ended;
+  return { ...cloud, cwd, deploy };
+}
+
+const succeeded = (text) => ({ code: 0, output: expect.stringContaining(text) });
+const failed = (text) => ({ code: 1, output: expect.stringContaining(text) });
+
+test("installs, resumes after a failure, upgrades, and never replaces the encryption key", async () => {
+  const { account, url, cwd, deploy, query, setting } = await setUp();
+  const state = join(cwd, ".hookline");
+
+  account.broken = "PUT /workers/scripts/hookline";
+  expect(await deploy()).toEqual(failed("wrangler deploy failed"));
+  const file = join(state, `deployed-${account.databases[0].uuid}.json`);
+  const saved = JSON.parse(readFileSync(file, "utf8"));
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  account.broken = undefined;
+  const email = ["--email", "ops@example.com", "--email-from", "hookline@example.com"];
+  expect(await deploy(email)).toEqual(succeeded(`Sign in: ${url}/#token=${saved.ADMIN_TOKEN}`));
+  expect(setting("ENCRYPTION_KEY")).toBe(saved.ENCRYPTION_KEY);
+  expect(setting("ALLOW_LOOPBACK")).toBeUndefined();
+  expect(account.worker.compatibility_flags).toContain("global_fetch_strictly_public");
+  expect(account.queues[0].consumers).toMatchObject([{ dead_letter_queue: "hookline-dead" }]);
+  expect(account.crons).toEqual([{ cron: "* * * * *" }]);
+
+  // From another machine, with a second log database and a different key in the environment.
+  rmSync(state, { recursive: true });
+  const larger = ["--config", writeConfig(scratch())];
+  expect(await deploy(larger, { ENCRYPTION_KEY: "k".repeat(32) })).toEqual(succeeded("Hookline is running"));
+  expect(["ADMIN_TOKEN", "ENCRYPTION_KEY", "OPERATOR_EMAIL"].map(setting)).toEqual([
+    saved.ADMIN_TOKEN,
+    saved.ENCRYPTION_KEY,
+    "ops@example.com",
+  ]);
+  expect(account.databases.map(({ name }) => name)).toEqual(["hookline", "hookline-log-1"]);
+  expect(account.queues.map(({ queue_name }) => queue_name)).toEqual(["hookline", "hookline-dead"]);
+  expect(account.buckets.map(({ name }) => name)).toEqual(["hookline-bodies"]);
+  const migrations = readdirSync(join(root, "migrations/d1")).filter((name) => name.endsWith(".sql"));
+  for (const { uuid } of account.databases) {
+    const [{ results }] = await query(uuid, "SELECT name FROM d1_migrations");
+    expect(results.map(({ name }) => name)).toEqual(migrations);
+  }
+
+  const deployed = account.worker;
+  expect(await deploy()).toEqual(failed("has the log database hookline-log-1"));
+  account.broken = "GET /workers/scripts/hookline/secrets";
+  expect(await deploy(larger)).toEqual(failed("wrangler secret list failed"));
+  expect(account.worker).toBe(deployed);
+
+  Object.assign(account, { worker: undefined, broken: undefined });
+  expect(await deploy(larger)).toEqual(failed("Set the old key in the environment"));
+  expect(account.worker).toBeUndefined();
+});
+
+test("a dry run, a bad flag and a weak secret change nothing", async () => {
+  const { account, cwd, deploy } = await setUp();
+  expect(await deploy(["--dry-run"], { CLOUDFLARE_API_TOKEN: undefined })).toEqual(
+    succeeded("hookline, hookline-dead"),
+  );
+  expect(await deploy(["--email", "ops"])).toEqual(failed("not an email address"));
+  expect(await deploy(["--set", "ALLOW_LOOPBACK=true"])).toEqual(failed("Use NAME=VALUE with one of"));
+  expect(await deploy([], { ADMIN_TOKEN: "dev" })).toEqual(failed("shorter than 32 characters"));
+  expect(account).toMatchObject({ databases: [], queues: [], buckets: [], worker: undefined });
+  expect(readdirSync(cwd)).not.toContain(".hookline");
+});
+
+test("the health check names what it last saw", async () => {
+  const { url } = await setUp();
+  await expect(awaitHealth(url, 2)).rejects.toThrow("is not healthy (status 404)");
+});
+
+test("the address is a custom domain, else workers.dev", () => {
+  const targets = ["https://hookline.acme.workers.dev", "schedule: * * * * *", "Consumer for hookline"];
+  expect(addressAmong(targets)).toBe("https://hookline.acme.workers.dev");
+  expect(addressAmong([...targets, "hooks.example.com (custom domain)"])).toBe("https://hooks.example.com");
+  expect(addressAmong(["example.com/hooks/*"])).toBeUndefined();
+});
