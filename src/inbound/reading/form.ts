@@ -1,0 +1,26 @@
+/* Finds one field of a form. `formData()` is asynchronous and would copy every attachment to get it. */
+import type { Buffer } from "node:buffer";
+import { MIB } from "../../core/limits.ts";
+
+/** A longer value is cut here. Types and ids stand at the start of the JSON that a field may hold. */
+export const LONGEST_FIELD = MIB;
+
+function textUntil(body: Buffer, start: number, end: string): string {
+  const rest = body.subarray(start, start + LONGEST_FIELD);
+  const length = rest.indexOf(end);
+  return rest.toString("utf8", 0, length === -1 ? rest.length : length);
+}
+
+export function encodedField(body: Buffer, name: string): string | undefined {
+  const isFirst = body.toString("latin1", 0, name.length + 1) === `${name}=`;
+  const start = isFirst ? 0 : body.indexOf(`&${name}=`) + 1;
+  if (!isFirst && start === 0) return undefined;
+  return new URLSearchParams(textUntil(body, start, "&")).get(name) || undefined;
+}
+
+/** Reads a one-line field. */
+export function multipartField(body: Buffer, name: string): string | undefined {
+  const part = body.indexOf(`form-data; name="${name}"\r\n`);
+  const blankLine = part === -1 ? -1 : body.indexOf("\r\n\r\n", part);
+  return blankLine === -1 ? undefined : textUntil(body, blankLine + 4, "\r\n") || undefined;
+}

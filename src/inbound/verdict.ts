@@ -1,0 +1,72 @@
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: string | null;
+}
+
+export interface Accepted {
+  kind: "event";
+  /** 1 to 255 printable characters. */
+  type: string;
+  /** At most 128 ASCII characters. With null, the request is never taken for a duplicate. */
+  eventId: string | null;
+  contentType: string | null;
+  /** What a receiver needs beside the body, with lower-case names. */
+  headers: Record<string, string>;
+  /** For the first arrival and for every repeat. */
+  reply: Reply;
+}
+
+export interface Handshake {
+  kind: "handshake";
+  reply: Reply;
+}
+
+const STATUS_OF = {
+  no_secret: 401,
+  unusable_secret: 401,
+  header_missing: 401,
+  signature_malformed: 401,
+  wrong_signature: 401,
+  wrong_token: 401,
+  timestamp_malformed: 401,
+  timestamp_too_old: 401,
+  timestamp_in_future: 401,
+  wrong_verify_token: 403,
+  handshake_malformed: 400,
+  unsupported_request: 400,
+  method_not_allowed: 405,
+  body_too_large: 413,
+} as const;
+
+export type Cause = keyof typeof STATUS_OF;
+export const CAUSES = Object.keys(STATUS_OF) as [Cause, ...Cause[]];
+
+export interface Refusal {
+  kind: "refused";
+  status: (typeof STATUS_OF)[Cause];
+  cause: Cause;
+  /** Holds no secret and none of the sender's text, so it is safe to store and to send back. */
+  message: string;
+}
+
+export type Verdict = Accepted | Handshake | Refusal;
+
+export const refuse = (cause: Cause, message: string): Refusal => ({
+  kind: "refused",
+  status: STATUS_OF[cause],
+  cause,
+  message,
+});
+
+export const handshake = (reply: Reply): Handshake => ({ kind: "handshake", reply });
+
+/** Several providers count 202 as a failure. */
+export const OK: Reply = { status: 200, headers: {}, body: null };
+
+/** An echoed challenge is the sender's text, which a browser must not take for a page. */
+export const okWith = (contentType: string, body: string): Reply => ({
+  status: 200,
+  headers: { "content-type": contentType, "x-content-type-options": "nosniff" },
+  body,
+});
