@@ -59,9 +59,7 @@ export const standard: Provider = {
     "Add the source's URL as an endpoint at the sender.",
     "Set the endpoint's signing secret (whsec_…) as the source's secret.",
   ],
-  notes: [
-    "That Clerk and Resend use this scheme is known from third parties only. The deprecated v1a is not accepted.",
-  ],
+  notes: ["The deprecated v1a is not accepted."],
   openHandshake({ request, secret, settings }) {
     const challenge = request.header("webhook-challenge");
     if (!challenge || !secret || request.method !== "POST") return undefined;

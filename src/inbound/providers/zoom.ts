@@ -13,9 +13,7 @@ export const zoom: Provider = {
     "Set the app's secret token as the source's secret.",
     "Then add an event subscription with the source's URL, and validate it.",
   ],
-  notes: [
-    "The scheme is known from third parties only. Not confirmed: that every URL validation is signed; an unsigned one is refused.",
-  ],
+  notes: ["An unsigned URL validation is refused, as Zoom's own SDK refuses it."],
   signedHandshake({ request, secret }) {
     if (request.json("event") !== "endpoint.url_validation") return undefined;
     const plainToken = request.json("payload", "plainToken");

@@ -47,8 +47,12 @@ export class Incoming {
 
   /** The type that a batch's events share, or `batch`, so that a filter can catch mixed ones. */
   batchType(...path: Path): string | undefined {
-    const [first, ...others] = new Set(this.#values(path));
-    return others.length > 0 ? "batch" : first;
+    let shared: string | undefined;
+    for (const type of this.#values(path)) {
+      shared ??= type;
+      if (type !== shared) return "batch";
+    }
+    return shared;
   }
 
   /** An id for providers that send none, but whose bodies carry the event's own time or ids. */

@@ -52,7 +52,7 @@ function* children(json: Buffer, start: number): Generator<number> {
 
 function isNamed(json: Buffer, member: number, name: string): boolean {
   for (let i = 0; i < name.length; i++) if (json[member + 1 + i] !== name.charCodeAt(i)) return false;
-  return json[member] === QUOTE && json[member + 1 + name.length] === QUOTE;
+  return json[member + 1 + name.length] === QUOTE;
 }
 
 function scalar(json: Buffer, start: number, end: number): string | undefined {
@@ -76,6 +76,7 @@ export function* valuesAt(json: Buffer, [name, ...rest]: Path, from = 0): Genera
     for (const element of children(json, start)) yield* valuesAt(json, rest, element);
   } else if (json[start] === OBJECT) {
     for (const member of children(json, start)) {
+      if (json[member] !== QUOTE) return;
       if (isNamed(json, member, name))
         return yield* valuesAt(json, rest, skipSpace(json, member + name.length + 2) + 1);
     }
