@@ -35,8 +35,8 @@ function parseSetting(text: string, earlier: Record<string, string> = {}) {
   if (!OPTIONAL_SETTINGS.some((known) => known === name)) {
     throw new InvalidArgumentError(`Use NAME=VALUE with one of ${OPTIONAL_SETTINGS.join(", ")}.`);
   }
-  if (name === "PUBLIC_URL" && value && !(/^https?:\/\//.test(value) && URL.canParse(value))) {
-    throw new InvalidArgumentError("PUBLIC_URL is a full address, such as https://hooks.example.com.");
+  if (name === "PUBLIC_URL" && value && !(/^https?:\/\/[^/?#]+\/?$/.test(value) && URL.canParse(value))) {
+    throw new InvalidArgumentError("PUBLIC_URL is an origin, such as https://hooks.example.com.");
   }
   return { ...earlier, [name]: value };
 }

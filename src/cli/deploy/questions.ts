@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { isEmail } from "../settings.ts";
 
@@ -5,12 +6,15 @@ import { isEmail } from "../settings.ts";
 export async function askAboutEmail(known: Record<string, unknown>) {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   terminal.on("SIGINT", () => process.exit(130));
+  const closed = once(terminal, "close").then(() => "");
   const answers: Record<string, string> = {};
 
   async function ask(name: string, question: string): Promise<boolean> {
     if (known[name]) return true;
     // Ctrl-D skips the question, like an empty answer.
-    const answer = (await terminal.question(`${question} (Enter to skip) `).catch(() => "")).trim();
+    const answer = (
+      await Promise.race([terminal.question(`${question} (Enter to skip) `).catch(() => ""), closed])
+    ).trim();
     if (!answer) return false;
     if (!isEmail(answer)) return ask(name, "That is not an email address. Try again:");
     answers[name] = answer;
