@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
-import { Miniflare, type MiniflareOptions, type WorkerOptions } from "miniflare";
+import { Miniflare, MiniflareCoreError, type MiniflareOptions, type WorkerOptions } from "miniflare";
 import { readConfig } from "../config.ts";
+import { Failure } from "../failure.ts";
 import { defaultConfigFile } from "../package.ts";
 import { bundleWorker } from "./bundle.ts";
 import { migrate } from "./migrate.ts";
@@ -96,7 +97,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   } catch (error) {
     await stop().catch(() => {});
     release();
-    throw error;
+    throw error instanceof MiniflareCoreError ? new Failure(error.message) : error;
   }
 }
 
