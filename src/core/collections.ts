@@ -1,0 +1,52 @@
+import { CONNECTIONS } from "./limits.ts";
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Splits into runs that weigh at most `limit`. An item heavier than that is a run of its own. */
+export function chunks<T>(items: Iterable<T>, limit: number, weigh: (item: T) => number = () => 1): T[][] {
+  const runs: T[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const weight = weigh(item);
+    if (weight > room || runs.length === 0) {
+      runs.push([]);
+      room = limit;
+    }
+    runs.at(-1)?.push(item);
+    room -= weight;
+  }
+  return runs;
+}
+
+/** Like `Promise.all` over a map, within the connection limit. It tries every item before it throws. */
+export async function mapLimited<T, R>(
+  items: Iterable<T>,
+  work: (item: T) => Promise<R>,
+  limit = CONNECTIONS,
+): Promise<R[]> {
+  const all = [...items];
+  const remaining = all.entries();
+  const results: R[] = [];
+  const errors: unknown[] = [];
+  const drain = async () => {
+    for (const [index, item] of remaining) {
+      try {
+        results[index] = await work(item);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(limit, all.length) }, drain));
+  if (errors.length > 0) throw errors[0];
+  return results;
+}

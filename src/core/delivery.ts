@@ -1,0 +1,136 @@
+import type { Health } from "./health.ts";
+import type { OwnEventType } from "./message.ts";
+import type { Policy } from "./policy.ts";
+import { scheduledWaitMs } from "./retry.ts";
+
+export const STATUSES = ["pending", "succeeded", "exhausted", "held", "canceled"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const TRIGGERS = ["initial", "retry", "manual", "recover", "test"] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+/** One HTTP call, as logged. */
+export interface Attempt {
+  number: number;
+  trigger: Trigger;
+  url: string;
+  requestHeaders: Record<string, string>;
+  statusCode: number | null;
+  /** Null on success. */
+  error: string | null;
+  responseBody: string | null;
+  durationMs: number;
+  startedAt: number;
+}
+
+/** What the log knows of a delivery. */
+export interface Standing {
+  status: Status;
+  /** Rises with every change, so that a late write never replaces a newer one. */
+  version: number;
+  attemptCount: number;
+  nextAttemptAt: number | null;
+}
+
+/** One change to a delivery, on its way to the log. */
+export interface Entry extends Standing {
+  seq: number;
+  at: number;
+  /** Whether the delivery counts toward usage, if this is the first the log hears of it. */
+  counted: boolean;
+  attempt?: Attempt;
+}
+
+/** A delivery while its object has work to do for it. */
+export interface Progress extends Standing {
+  /** The position in the retry schedule. */
+  failures: number;
+  /** Attempts asked for by hand and still owed. They leave the schedule alone. */
+  resends: number;
+  /** Started again by a recover, and so behind new messages. */
+  replay: boolean;
+  /** Not to be sent before this time, because of a fault of ours. */
+  notBefore: number;
+  counted: boolean;
+  /** The start of the streak that this delivery has been counted in. */
+  streakOf: number | null;
+}
+
+/** Something an endpoint's owner should hear about. */
+export interface Notice {
+  /** The same however often the notice is handed on. */
+  id: string;
+  type: OwnEventType;
+  at: number;
+  accountId: string;
+  projectId: string | null;
+  target: string;
+  url: string;
+  health: Pick<Health, "streak" | "failingSince" | "disabled">;
+  messageId: string;
+  attemptCount: number;
+  lastError: string | null;
+  /** Caused by one of Hookline's own events: it is emailed, but raises no further event. */
+  echo: boolean;
+}
+
+export const newProgress = (fields: Partial<Progress>): Progress => ({
+  status: "pending",
+  version: 0,
+  attemptCount: 0,
+  nextAttemptAt: null,
+  failures: 0,
+  resends: 0,
+  replay: false,
+  notBefore: 0,
+  counted: false,
+  streakOf: null,
+  ...fields,
+});
+
+export const withStatus = (progress: Progress, status: Exclude<Status, "pending">): Progress => ({
+  ...progress,
+  status,
+  nextAttemptAt: null,
+});
+
+/** Drops every attempt still to come. A delivery that has run its course keeps its status. */
+export function cancel(progress: Progress): Progress {
+  const open = progress.status === "pending" || progress.status === "held";
+  return { ...(open ? withStatus(progress, "canceled") : progress), resends: 0 };
+}
+
+export const hasWork = (progress: Progress): boolean => progress.status === "pending" || progress.resends > 0;
+
+export interface Result {
+  succeeded: boolean;
+  /** The attempt was one of `resends`. */
+  byHand: boolean;
+  /** What a 410 makes of the delivery; null for any other answer. */
+  gone: "held" | "exhausted" | null;
+  retryAfterMs: number;
+}
+
+/** The delivery after an attempt. `fraction` is the randomness for jitter. */
+export function afterAttempt(
+  before: Progress,
+  result: Result,
+  policy: Policy,
+  now: number,
+  fraction: number,
+): Progress {
+  const resends = Math.max(0, before.resends - (result.byHand ? 1 : 0));
+  const progress = { ...before, resends, attemptCount: before.attemptCount + 1 };
+  if (progress.status === "canceled") return progress;
+  if (result.succeeded) return withStatus(progress, "succeeded");
+  if (progress.status !== "pending") return progress;
+  if (result.gone) return withStatus(progress, result.gone);
+  if (result.byHand) {
+    if (progress.nextAttemptAt === null) return resends > 0 ? progress : withStatus(progress, "exhausted");
+    return { ...progress, nextAttemptAt: Math.max(progress.nextAttemptAt, now + result.retryAfterMs) };
+  }
+  const failures = progress.failures + 1;
+  const wait = scheduledWaitMs(policy, failures, fraction);
+  if (wait === null) return withStatus({ ...progress, failures }, "exhausted");
+  return { ...progress, failures, nextAttemptAt: now + Math.max(wait, result.retryAfterMs) };
+}

@@ -1,0 +1,66 @@
+import { toRfc3339 } from "./clock.ts";
+import type { Notice } from "./delivery.ts";
+
+export interface EmailText {
+  subject: string;
+  text: string;
+}
+
+export interface Circumstances {
+  projectName: string;
+  heldExpiresAt: number | null;
+  retentionDays: number;
+  /** Whether the endpoint's policy ever switches it off. */
+  mayDisable: boolean;
+}
+
+/** Users' text must not be able to start a header, or a paragraph that looks like ours. */
+const oneLine = (text: string) => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
+
+/** A query string often holds a token, and email travels further than the API does. */
+export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
+
+export function endpointEmail(notice: Notice, about: Circumstances): EmailText {
+  const { streak, failingSince, disabled } = notice.health;
+  const { host } = new URL(notice.url);
+  const facts = [
+    `URL:           ${oneLine(withoutQuery(notice.url))}`,
+    `Endpoint:      ${notice.target}`,
+    `Project:       ${oneLine(about.projectName)}`,
+    `Failures:      ${streak} in a row, since ${toRfc3339(failingSince ?? notice.at)}`,
+    `Last failure:  ${notice.lastError}`,
+    `Last message:  ${notice.messageId}`,
+  ].join("\n");
+  const fix = "Make the receiver answer with a 2xx status in time, or change the URL. Check it with a test send.";
+
+  if (notice.type === "endpoint.failing") {
+    const outlook = about.mayDisable ? " If the failures go on, the endpoint will be switched off." : "";
+    return {
+      subject: `Webhooks to ${host} are failing`,
+      text: `Webhooks to this endpoint are failing, and are being retried.${outlook}\n\n${facts}\n\n${fix}\n`,
+    };
+  }
+  const reason = disabled?.reason === "gone" ? "it answered 410 Gone" : "it kept failing";
+  const expiry =
+    about.heldExpiresAt === null
+      ? `Each is kept for ${about.retentionDays} days.`
+      : `The oldest will expire at ${toRfc3339(about.heldExpiresAt)}.`;
+  const steps = [
+    `1. ${fix}`,
+    `2. Enable the endpoint on its page, or send {"is_active":true} to PATCH /v1/endpoints/${notice.target}.`,
+    `3. Recover it to have the held deliveries sent: POST /v1/endpoints/${notice.target}/recover.`,
+  ].join("\n");
+  return {
+    subject: `Webhooks to ${host} are disabled`,
+    text: `This endpoint was disabled because ${reason}. Its deliveries are held, not lost. ${expiry}\n\n${facts}\n\n${steps}\n`,
+  };
+}
+
+export const fullLogEmail = (binding: string, bytes: number, limit: number): EmailText => ({
+  subject: `Hookline's log database ${binding} is ${Math.floor((100 * bytes) / limit)}% full`,
+  text:
+    `The D1 database bound as ${binding} holds ${(bytes / 1e9).toFixed(1)} GB of the ${limit / 1e9} GB that D1 allows. ` +
+    "When it is full, publishing to its projects answers 503.\n\n" +
+    "Shorten retention_days on its busiest projects. To give new projects another database, bind one more as LOG_1, " +
+    "LOG_2 and so on, and deploy.\n",
+});

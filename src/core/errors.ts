@@ -1,0 +1,46 @@
+/** Every error code the API can answer with, and its HTTP status. */
+export const ERROR_STATUS = {
+  "request.unreadable": 400,
+  "auth.unauthorized": 401,
+  "auth.token_expired": 401,
+  "auth.forbidden": 403,
+  "resource.not_found": 404,
+  "resource.conflict": 409,
+  "message.conflict": 409,
+  "message.erased": 409,
+  "delivery.canceled": 409,
+  "endpoint.inactive": 409,
+  "request.too_large": 413,
+  "request.invalid": 422,
+  "message.schema_mismatch": 422,
+  "webhook.invalid_url": 422,
+  "service.internal": 500,
+  "service.unavailable": 503,
+  "service.not_configured": 503,
+  "service.wrong_encryption_key": 503,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** A refusal whose message is written for the caller. */
+export class HooklineError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    /** The path of the field at fault, such as `messages.3.type`. */
+    readonly field?: string,
+  ) {
+    super(field ? `${field}: ${message}` : message);
+  }
+}
+
+export const invalid = (field: string, message: string) => new HooklineError("request.invalid", message, field);
+
+export const notFound = (what: string, field?: string) =>
+  new HooklineError("resource.not_found", `No such ${what}.`, field);
+
+/** The innermost message only: drizzle's wrapper quotes the query's parameters, which must stay out of logs. */
+export function describeFault(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.cause ? describeFault(error.cause) : error.message.slice(0, 300);
+}

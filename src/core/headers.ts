@@ -1,0 +1,45 @@
+import { invalid } from "./errors.ts";
+import { KIB, LIMITS } from "./limits.ts";
+
+/** Stands for a secret value in reads and logs. Sent back, it keeps the stored value. */
+export const MASK = "********";
+
+const NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,128}$/;
+const VALUE = /^[\t\x20-\x7e]*$/;
+const TOTAL_BYTES = 16 * KIB;
+
+/** Hookline's own headers, and those that belong to the transport. */
+const RESERVED =
+  /^(webhook-(id|timestamp|signature)|x-webhook-signature|user-agent|content-(type|length|encoding)|accept-encoding|host|connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|proxy-.*|cdn-loop|cf-(?!access-).*|__proto__)$/;
+
+export const maskValues = (names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, MASK]));
+
+/** Checks an endpoint's custom headers, and puts stored values in place of masks. */
+export function parseCustomHeaders(
+  given: Record<string, string>,
+  stored: Record<string, string>,
+): Record<string, string> {
+  const entries = Object.entries(given);
+  if (entries.length > LIMITS.customHeaders) {
+    throw invalid("custom_headers", `An endpoint takes at most ${LIMITS.customHeaders} custom headers.`);
+  }
+  const storedValues = new Map(Object.entries(stored).map(([name, value]) => [name.toLowerCase(), value]));
+  const seen = new Set<string>();
+  const headers = entries.map(([name, text]) => {
+    const refuse = (reason: string) => invalid(`custom_headers.${name}`, reason);
+    const lower = name.toLowerCase();
+    if (!NAME.test(name)) throw refuse("This is not a valid header name.");
+    if (RESERVED.test(lower)) throw refuse("Hookline or the transport sets this header; it cannot be replaced.");
+    if (seen.has(lower)) throw refuse("This header is given twice. Header names ignore case.");
+    if (!VALUE.test(text)) throw refuse("A header value takes printable ASCII only, with no line breaks.");
+    seen.add(lower);
+    const value = text === MASK ? storedValues.get(lower) : text.trim();
+    if (value === undefined) throw refuse("The value is a mask, but no value is stored under this name.");
+    return [name, value] as const;
+  });
+  if (headers.flat().join("").length > TOTAL_BYTES) {
+    throw invalid("custom_headers", `Custom headers take at most ${TOTAL_BYTES / KIB} KiB together.`);
+  }
+  return Object.fromEntries(headers);
+}

@@ -1,0 +1,23 @@
+import { DAY } from "./clock.ts";
+
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+
+export const LIMITS = {
+  payloadBytes: MIB,
+  inboundBytes: 25 * MIB,
+  batchBytes: 4 * MIB,
+  batchMessages: 100,
+  jsonDepth: 200,
+  endpointsPerProject: 500,
+  deliverAheadMs: 7 * DAY,
+  customHeaders: 32,
+  responseBytes: 4 * KIB,
+  /** Larger bodies live in R2. */
+  inlineBodyBytes: 32 * KIB,
+} as const;
+
+/** Cloudflare lets one invocation, or one object, wait on this many outgoing calls. */
+export const CONNECTIONS = 6;
+
+export const formatBytes = (bytes: number): string => (bytes % MIB === 0 ? `${bytes / MIB} MiB` : `${bytes / KIB} KiB`);

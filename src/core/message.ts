@@ -1,0 +1,52 @@
+export const ORIGINS = ["api", "inbound", "account", "callback", "test"] as const;
+export type Origin = (typeof ORIGINS)[number];
+
+/** The account events that Hookline itself publishes. */
+export const OWN_EVENT_TYPES = [
+  "endpoint.failing",
+  "endpoint.disabled",
+  "endpoint.recovered",
+  "delivery.exhausted",
+] as const;
+export type OwnEventType = (typeof OWN_EVENT_TYPES)[number];
+
+export const isOwnEventType = (type: string): boolean => OWN_EVENT_TYPES.some((own) => own === type);
+
+/** The one destination of a test send or a callback, which are not matched against endpoints. */
+export interface Direct {
+  target: string;
+  /** The version of the target's configuration when the message was accepted. */
+  version: number;
+  /** A callback's URL, with any credentials masked, and those credentials, encrypted. */
+  url?: string;
+  credentials?: string;
+  /** Sign wrongly, to find out whether the receiver verifies. */
+  forged?: boolean;
+}
+
+/** Everything an endpoint object needs to send a message without asking D1. */
+export interface Parcel {
+  seq: number;
+  nonce: string;
+  origin: Origin;
+  type: string;
+  deliverAt: number | null;
+  contentType: string | null;
+  /** A provider's headers that its receivers need. */
+  headers: Record<string, string> | null;
+  direct: Direct | null;
+  size: number;
+  /** The body is either here, as text, or in R2 under `blob`. */
+  body: string | null;
+  blob: string | null;
+  erased: boolean;
+}
+
+/** Callbacks share one object for each account and host, so a dead host delays only its own. */
+export const callbackTarget = (accountId: string, host: string): string => `callback:${accountId}:${host}`;
+
+/** The account of a callback target; undefined for an endpoint's id. */
+export const callbackAccount = (target: string): string | undefined => /^callback:([^:]+):/.exec(target)?.[1];
+
+/** A target as users see it: a callback has no endpoint. */
+export const endpointIdOf = (target: string): string | null => (callbackAccount(target) ? null : target);

@@ -1,0 +1,73 @@
+export const PRESET_NAMES = ["standard", "persistent", "brief"] as const;
+export type PresetName = (typeof PRESET_NAMES)[number];
+
+/** Durations are seconds, as in the API. */
+export interface Policy {
+  retry_schedule: number[];
+  jitter: number;
+  timeout_seconds: number;
+  warn_after_failures: number[];
+  warn_after_seconds: number[];
+  disable_after_failures: number | null;
+  disable_after_seconds: number | null;
+  streak_counts: "attempts" | "deliveries";
+  grace_seconds: number;
+  retention_days: number;
+}
+
+/** A policy as its owner wrote it. */
+export type PolicySetting = PresetName | (Partial<Policy> & { preset?: PresetName });
+
+const MINUTE = 60;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+function repeatWithin(start: number[], wait: number, window: number): number[] {
+  const left = window - start.reduce((sum, each) => sum + each);
+  return [...start, ...Array<number>(Math.floor(left / wait)).fill(wait)];
+}
+
+const standard: Policy = {
+  retry_schedule: [5, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 10 * HOUR],
+  jitter: 0.1,
+  timeout_seconds: 10,
+  warn_after_failures: [],
+  warn_after_seconds: [HOUR, DAY, 4 * DAY],
+  disable_after_failures: null,
+  disable_after_seconds: 5 * DAY,
+  streak_counts: "attempts",
+  grace_seconds: HOUR,
+  retention_days: 30,
+};
+
+const byCount = { jitter: 0, warn_after_seconds: [], disable_after_failures: 20, disable_after_seconds: null };
+
+export const PRESETS: Record<PresetName, Policy> = {
+  standard,
+  persistent: {
+    ...standard,
+    ...byCount,
+    retry_schedule: repeatWithin([0, 15, 2 * MINUTE, 15 * MINUTE, HOUR], 6 * HOUR, 3 * DAY),
+    warn_after_failures: [5, 10, 15],
+  },
+  brief: {
+    ...standard,
+    ...byCount,
+    retry_schedule: [30, 2 * MINUTE, 10 * MINUTE, HOUR, 4 * HOUR],
+    streak_counts: "deliveries",
+    retention_days: 14,
+  },
+};
+
+function apply(base: Policy, setting: PolicySetting | null): Policy {
+  if (setting === null) return base;
+  if (typeof setting === "string") return PRESETS[setting];
+  const { preset, ...fields } = setting;
+  return { ...(preset ? PRESETS[preset] : base), ...fields };
+}
+
+/** An endpoint's setting overrides its project's, except for retention. */
+export function resolvePolicy(project: PolicySetting | null, endpoint: PolicySetting | null = null): Policy {
+  const base = apply(standard, project);
+  return { ...apply(base, endpoint), retention_days: base.retention_days };
+}

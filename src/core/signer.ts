@@ -1,0 +1,42 @@
+import { Buffer } from "node:buffer";
+import { createHash, createHmac, sign } from "node:crypto";
+import { toUnixSeconds } from "./clock.ts";
+import { isActive, privateKeyOf, type SigningKey } from "./signing-keys.ts";
+
+export interface Signer {
+  update(chunk: Uint8Array): void;
+  /** The Standard Webhooks headers, and the older body-only signature. */
+  headers(): Record<string, string>;
+}
+
+/** Takes the body in pieces, which Web Crypto cannot, so a 25 MiB body is signed without being held in memory. */
+export function createSigner(ring: SigningKey[], endpointId: string, messageId: string, now: number): Signer {
+  const keys = ring.filter((key) => isActive(key, now));
+  const timestamp = String(toUnixSeconds(now));
+  const prefix = `${messageId}.${timestamp}.`;
+  const hmac = ({ key }: SigningKey) => createHmac("sha256", Buffer.from(key, "base64"));
+
+  const signatures = keys.map((key) => {
+    if (key.kind === "hmac") {
+      const hash = hmac(key).update(prefix);
+      return { hash, finish: () => `v1,${hash.digest("base64")}` };
+    }
+    const hash = createHash("sha256").update(`${endpointId}.${prefix}`);
+    return { hash, finish: () => `v2a,${sign(null, hash.digest(), privateKeyOf(key)).toString("base64")}` };
+  });
+  const newestSecret = keys.find((key) => key.kind === "hmac");
+  const legacy = newestSecret && hmac(newestSecret);
+
+  return {
+    update(chunk) {
+      for (const { hash } of signatures) hash.update(chunk);
+      legacy?.update(chunk);
+    },
+    headers: () => ({
+      "webhook-id": messageId,
+      "webhook-timestamp": timestamp,
+      "webhook-signature": signatures.map(({ finish }) => finish()).join(" "),
+      ...(legacy && { "x-webhook-signature": `sha256=${legacy.digest("hex")}` }),
+    }),
+  };
+}

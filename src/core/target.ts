@@ -1,0 +1,34 @@
+import type { Policy } from "./policy.ts";
+import type { KeyRing } from "./signing-keys.ts";
+
+/** The part of an endpoint, or of an account's callback settings, that is encrypted at rest. */
+export interface Secrets {
+  keys: KeyRing;
+  headers: Record<string, string>;
+  credentials: string | null;
+}
+
+/** The time from when an endpoint was switched off up to when it was switched on again. */
+export interface OffPeriod {
+  from: number;
+  to: number;
+}
+
+/** An object's copy of its configuration. A target is an endpoint, or one host that an account's callbacks go to. */
+export interface TargetConfig {
+  /** A listener is the temporary endpoint of a `hookline listen`. */
+  kind: "endpoint" | "listener" | "callback";
+  version: number;
+  accountId: string;
+  projectId: string | null;
+  /** Null for callbacks, which each bring their own. */
+  url: string | null;
+  /** `Secrets`, sealed under the endpoint's id, or the account's for callbacks. */
+  sealed: string;
+  policy: Policy;
+  rateLimit: number | null;
+  paused: boolean;
+  /** Rises each time the owner switches the endpoint on, which clears its streak. */
+  activation: number;
+  lastOff: OffPeriod | null;
+}

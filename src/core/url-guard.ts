@@ -1,0 +1,71 @@
+import ipaddr from "ipaddr.js";
+import { HooklineError } from "./errors.ts";
+import { MASK } from "./headers.ts";
+
+export interface UrlRules {
+  allowHttp: boolean;
+  /** Only local runs allow it. */
+  allowLoopback: boolean;
+}
+
+const INTERNAL_SUFFIX =
+  /(^|\.)(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa|onion|svc|cluster|consul)$/;
+/** Public names that resolve to loopback, or to whatever address they spell out. */
+const ADDRESS_IN_NAME = /(^|\.)(nip\.io|sslip\.io|xip\.io|traefik\.me|localtest\.me|lvh\.me|vcap\.me)$/;
+
+/** Why nothing may be sent to this URL, or null if it may. */
+export function urlProblem(text: string, rules: UrlRules): string | null {
+  if (!URL.canParse(text)) return "This is not an absolute URL, such as https://example.com/webhooks.";
+  const url = new URL(text);
+  if (url.protocol !== "https:" && url.protocol !== "http:") return "The URL must start with https://.";
+  if (url.port === "0") return "Port 0 cannot be reached.";
+
+  // The URL parser has already turned every decimal, octal, hex and short form of an address into the usual one.
+  const host = url.hostname.replace(/^\[|\]$|\.+$/g, "");
+  const range = ipaddr.isValid(host) ? ipaddr.parse(host).range() : null;
+  if (range === "loopback" || host === "localhost") {
+    return rules.allowLoopback ? null : "Loopback addresses are not allowed. Use a public host name.";
+  }
+  if (range === "unicast") return "Bare IP addresses are not allowed, as Workers cannot fetch them. Use a host name.";
+  if (range) return `Private and reserved addresses are not allowed (${range}). Use a public host name.`;
+  if (!host.includes(".") || INTERNAL_SUFFIX.test(host) || ADDRESS_IN_NAME.test(host)) {
+    return "Internal host names are not allowed. Use a public host name.";
+  }
+  if (url.protocol === "http:" && !rules.allowHttp) return "The URL must use https, not http.";
+  return null;
+}
+
+export interface TargetUrl {
+  /** Safe to store and show: any credentials are masked. */
+  url: string;
+  /** `user:password`, percent-encoded as in the URL. */
+  credentials: string | null;
+}
+
+/** Checks a URL and takes its credentials out. Masked ones stand for those of `stored`. */
+export function parseTargetUrl(text: string, rules: UrlRules, field: string, stored?: TargetUrl): TargetUrl {
+  const refuse = (reason: string) => new HooklineError("webhook.invalid_url", reason, field);
+  const problem = urlProblem(text, rules);
+  if (problem) throw refuse(problem);
+  const url = new URL(text);
+  if (!url.username && !url.password) return { url: /[\s\p{Cc}]/u.test(text) ? url.href : text, credentials: null };
+
+  let credentials = `${url.username}:${url.password}`;
+  if (url.username === MASK || url.password === MASK) {
+    // Otherwise anyone who may edit the URL could have a password that they cannot read sent to their own host.
+    if (!stored?.credentials || new URL(stored.url).origin !== url.origin) {
+      throw refuse("Masked credentials are kept only for the same host. Enter them again.");
+    }
+    const [user, password] = stored.credentials.split(":");
+    credentials = `${url.username === MASK ? user : url.username}:${url.password === MASK ? password : url.password}`;
+  }
+  url.username = url.password = MASK;
+  return { url: url.href, credentials };
+}
+
+export const withoutCredentials = (masked: string): string => masked.replace(`//${MASK}:${MASK}@`, "//");
+
+export function basicAuthorization(credentials: string): string {
+  const bytes = credentials.replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return `Basic ${btoa(bytes)}`;
+}

@@ -1,0 +1,61 @@
+import { Buffer } from "node:buffer";
+import { createCipheriv, createDecipheriv } from "node:crypto";
+import { HooklineError } from "./errors.ts";
+import { type Random, sha256 } from "./ids.ts";
+
+const IV_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** Encrypts values with AES-256-GCM as `KEY_ID.CIPHERTEXT`. The first key seals; any listed key opens. */
+export class Vault {
+  private readonly keys: { id: string; bytes: Buffer }[];
+
+  constructor(
+    keys: string[],
+    private readonly random: Random,
+  ) {
+    this.keys = keys.map((key) => ({
+      id: sha256(`id:${key}`).slice(0, 8),
+      bytes: Buffer.from(sha256(`key:${key}`), "hex"),
+    }));
+  }
+
+  private get current() {
+    const [key] = this.keys;
+    if (!key) throw new HooklineError("service.not_configured", "Set ENCRYPTION_KEY to at least 32 characters.");
+    return key;
+  }
+
+  /** The ids of the listed keys, newest first. A sealed value starts with one. */
+  get keyIds(): string[] {
+    return this.keys.map(({ id }) => id);
+  }
+
+  /** `owner` binds the value to its row, so that it opens nowhere else. */
+  seal(owner: string, value: unknown): string {
+    const iv = Buffer.from(this.random.hex(IV_BYTES), "hex");
+    const cipher = createCipheriv("aes-256-gcm", this.current.bytes, iv).setAAD(Buffer.from(owner));
+    const parts = [iv, cipher.update(JSON.stringify(value), "utf8"), cipher.final(), cipher.getAuthTag()];
+    return `${this.current.id}.${Buffer.concat(parts).toString("base64url")}`;
+  }
+
+  open<T>(owner: string, sealed: string): T {
+    const [id, encoded = ""] = sealed.split(".");
+    const key = this.keys.find((each) => each.id === id);
+    if (!key) {
+      throw new HooklineError(
+        "service.wrong_encryption_key",
+        "ENCRYPTION_KEY does not list the key that this secret was stored under. Add that key after the current one, with a comma between.",
+      );
+    }
+    const bytes = Buffer.from(encoded, "base64url");
+    const decipher = createDecipheriv("aes-256-gcm", key.bytes, bytes.subarray(0, IV_BYTES), {
+      authTagLength: TAG_BYTES,
+    });
+    decipher.setAAD(Buffer.from(owner));
+    decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+    return JSON.parse(
+      Buffer.concat([decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]).toString(),
+    );
+  }
+}
