@@ -1,0 +1,12 @@
+import { eq } from "drizzle-orm";
+import type { ConfigDb } from "./db.ts";
+import { bookmarks } from "./schema.ts";
+
+type Name = "last_sweep" | "last_upkeep" | "orphans";
+
+export const readBookmark = async (db: ConfigDb, name: Name): Promise<string | undefined> =>
+  (await db.select().from(bookmarks).where(eq(bookmarks.name, name)).get())?.value;
+
+export async function writeBookmark(db: ConfigDb, name: Name, value: string): Promise<void> {
+  await db.insert(bookmarks).values({ name, value }).onConflictDoUpdate({ target: bookmarks.name, set: { value } });
+}

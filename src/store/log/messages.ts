@@ -1,0 +1,86 @@
+import type { Routable } from "../../core/matching.ts";
+import type { Parcel } from "../../core/message.ts";
+import { listOf, type Sql, sql, transact } from "./db.ts";
+
+export interface Message extends Parcel, Routable {
+  accountId: string;
+  eventId: string;
+  routed: boolean;
+  targets: string[];
+}
+
+type Encoded = "routed" | "erased" | "targets" | "headers" | "direct";
+type Row = Omit<Message, Encoded> & {
+  routed: number;
+  erased: number;
+  targets: string;
+  headers: string | null;
+  direct: string | null;
+};
+
+export interface Read {
+  /** Otherwise `body` is null. */
+  withBody?: boolean;
+  /** A further condition on the message `m`. */
+  and?: Sql;
+}
+
+/** Leaves out the messages of deleted projects. */
+export async function readMessages(db: D1Database, seqs: number[], { withBody, and }: Read = {}): Promise<Message[]> {
+  if (seqs.length === 0) return [];
+  const rows = await sql`
+    select m.seq, m.nonce, m.routed, m.erased, m.targets, m.event_id as eventId, m.deliver_at as deliverAt,
+      m.content_type as contentType, m.headers, m.direct, m.size, m.blob, ${withBody ? sql`m.body` : sql`null`} as body,
+      s.account_id as accountId, s.owner_id as ownerId, s.origin, s.source_id as sourceId, s.type
+    from messages m cross join streams s on s.id = m.stream
+    where m.seq in ${listOf(seqs)} and not s.deleted ${and}`.rows<Row>(db);
+  return rows.map((row) => ({
+    ...row,
+    routed: row.routed === 1,
+    erased: row.erased === 1,
+    targets: JSON.parse(row.targets),
+    headers: row.headers === null ? null : JSON.parse(row.headers),
+    direct: row.direct === null ? null : JSON.parse(row.direct),
+  }));
+}
+
+export const readUnrouted = (db: D1Database, seqs: number[]): Promise<Message[]> =>
+  readMessages(db, seqs, { withBody: true, and: sql`and not m.routed` });
+
+export function toParcel(message: Message): Parcel {
+  const { seq, nonce, origin, type, deliverAt, contentType, headers, direct, size, body, blob, erased } = message;
+  return { seq, nonce, origin, type, deliverAt, contentType, headers, direct, size, body, blob, erased };
+}
+
+/** Messages that went to the same targets. */
+export interface Routing {
+  seqs: number[];
+  targets: string[];
+  /** As it was when they were read. A message erased since then stays unrouted, so that its targets hear of it. */
+  erased: boolean;
+}
+
+/** Clears the outbox mark. Targets that an earlier, unfinished routing reached are kept. */
+export async function markRouted(db: D1Database, routings: Routing[]): Promise<void> {
+  const updates = routings.map(
+    ({ seqs, targets, erased }) => sql`
+      update messages set routed = 1,
+        targets = iif(targets = '[]', ${targets}, (select json_group_array(value)
+          from (select value from json_each(targets) union select value from json_each(${targets}))))
+      where seq in ${listOf(seqs)} and not routed and erased = ${Number(erased)}`,
+  );
+  if (updates.length > 0) await transact(db, updates);
+}
+
+/** Clears the body and puts the message back in the outbox, by which the erasure reaches every target's object. */
+export async function eraseMessage(db: D1Database, seq: number): Promise<void> {
+  await transact(db, [
+    sql`update messages set erased = 1, routed = 0, body = null, blob = null where seq = ${seq}`,
+    sql`insert or ignore into stragglers values (${seq})`,
+  ]);
+}
+
+export async function blobsInUse(db: D1Database, keys: string[]): Promise<string[]> {
+  const rows = await sql`select blob from messages where blob in ${listOf(keys)}`.rows<{ blob: string }>(db);
+  return rows.map(({ blob }) => blob);
+}

@@ -1,0 +1,130 @@
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+
+/*
+ * Every index entry is a billed row, so this schema has as few as it can. The tables with a composite key are
+ * WITHOUT ROWID, which drizzle cannot say: add it by hand to a generated migration that creates one.
+ */
+
+/**
+ * One row for each kind of message that has occurred. Lists pick the streams that pass their filters and merge them,
+ * so a single index on messages serves every combination of account, project, origin, source and type.
+ */
+export const streams = sqliteTable(
+  "streams",
+  {
+    id: integer("id").primaryKey(),
+    accountId: text("account_id").notNull(),
+    /** The project's id; the account's for account events and callbacks. */
+    ownerId: text("owner_id").notNull(),
+    origin: text("origin").notNull(),
+    /** Empty unless the origin is inbound. */
+    sourceId: text("source_id").notNull(),
+    type: text("type").notNull(),
+    /** Its project is deleted, and its messages are waiting to be. */
+    deleted: integer("deleted").notNull().default(0),
+  },
+  (table) => [
+    uniqueIndex("streams_by_owner").on(table.ownerId, table.origin, table.sourceId, table.type),
+    index("streams_by_account").on(table.accountId, table.type),
+  ],
+);
+
+export const messages = sqliteTable(
+  "messages",
+  {
+    seq: integer("seq").primaryKey(),
+    nonce: text("nonce").notNull(),
+    stream: integer("stream").notNull(),
+    /** The outbox mark: 0 until every target's object has the message. */
+    routed: integer("routed").notNull().default(0),
+    erased: integer("erased").notNull().default(0),
+    /** The ids of its targets, as a JSON array. A target with no row in `deliveries` yet is pending. */
+    targets: text("targets").notNull().default("[]"),
+    eventId: text("event_id").notNull(),
+    /** The project, source or account in which `event_id` is unique. */
+    scope: text("scope").notNull(),
+    /** A hash of type and payload, which tells a repeat from a conflict. */
+    fingerprint: text("fingerprint"),
+    /** The hashes of an Idempotency-Key and of its request, on that request's first message. */
+    requestKey: text("request_key"),
+    requestPrint: text("request_print"),
+    deliverAt: integer("deliver_at"),
+    contentType: text("content_type"),
+    headers: text("headers"),
+    direct: text("direct"),
+    size: integer("size").notNull(),
+    blob: text("blob"),
+    // Last, so that reading the other columns never follows a long body's overflow pages.
+    body: text("body"),
+  },
+  (table) => [
+    index("messages_by_stream").on(table.stream),
+    uniqueIndex("messages_by_event").on(table.eventId, table.scope),
+    uniqueIndex("messages_by_request").on(table.requestKey).where(sql`request_key is not null`),
+    index("messages_by_blob").on(table.blob).where(sql`blob is not null`),
+  ],
+);
+
+const delivery = () => ({ target: text("target").notNull(), seq: integer("seq").notNull() });
+
+export const deliveries = sqliteTable(
+  "deliveries",
+  {
+    ...delivery(),
+    stream: integer("stream").notNull(),
+    status: text("status").notNull(),
+    version: integer("version").notNull(),
+    attemptCount: integer("attempt_count").notNull(),
+    nextAttemptAt: integer("next_attempt_at"),
+    updatedAt: integer("updated_at").notNull(),
+    /** Kept here because most deliveries have no other, which saves two billed rows. */
+    firstAttempt: text("first_attempt"),
+  },
+  (table) => [
+    primaryKey({ columns: [table.target, table.seq] }),
+    index("deliveries_unsuccessful")
+      .on(table.stream, table.status, table.seq, table.nextAttemptAt)
+      .where(sql`status != 'succeeded'`),
+  ],
+);
+
+/** Attempts from the second on. */
+export const attempts = sqliteTable(
+  "attempts",
+  { ...delivery(), number: integer("number").notNull(), attempt: text("attempt").notNull() },
+  (table) => [primaryKey({ columns: [table.target, table.seq, table.number] })],
+);
+
+/** Messages that the sweep found unrouted, or not yet reported by one of their targets, and keeps an eye on. */
+export const stragglers = sqliteTable("stragglers", { seq: integer("seq").primaryKey() });
+
+/** How far the sweep has got: `checked` through messages, `chased` through stragglers. */
+export const marks = sqliteTable("marks", { name: text("name").primaryKey(), seq: integer("seq").notNull() });
+
+/** Attempts by hour. */
+export const stats = sqliteTable(
+  "stats",
+  {
+    hour: integer("hour").notNull(),
+    accountId: text("account_id").notNull(),
+    target: text("target").notNull(),
+    succeeded: integer("succeeded").notNull(),
+    failed: integer("failed").notNull(),
+    totalMs: integer("total_ms").notNull(),
+    slowestMs: integer("slowest_ms").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.hour, table.accountId, table.target] })],
+);
+
+/** Deliveries by month. Retention leaves it alone. */
+export const usage = sqliteTable(
+  "usage",
+  {
+    accountId: text("account_id").notNull(),
+    month: text("month").notNull(),
+    origin: text("origin").notNull(),
+    deliveries: integer("deliveries").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.month, table.origin] })],
+);

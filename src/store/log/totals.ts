@@ -1,0 +1,54 @@
+import type { Origin } from "../../core/message.ts";
+import { andAmong, listOf, sql } from "./db.ts";
+import { streamMatches, unsuccessful } from "./search.ts";
+
+export interface HourTotal {
+  hour: number;
+  /** Null when the totals are the whole account's. */
+  target: string | null;
+  succeeded: number;
+  failed: number;
+  totalMs: number;
+  slowestMs: number;
+}
+
+/** Attempts in these hours, by target where `targets` is given. */
+export const readStats = (
+  db: D1Database,
+  accountId: string,
+  hours: number[],
+  targets?: string[],
+): Promise<HourTotal[]> =>
+  sql`
+    select hour, ${targets ? sql`target` : sql`null`} as target, sum(succeeded) as succeeded, sum(failed) as failed,
+      sum(total_ms) as totalMs, max(slowest_ms) as slowestMs
+    from stats where hour in ${listOf(hours)} and account_id = ${accountId} ${andAmong("target", targets)}
+    group by 1, 2`.rows(db);
+
+export const readUsage = (db: D1Database, accountId: string, month: string) =>
+  sql`select origin, deliveries from usage where account_id = ${accountId} and month = ${month}`.rows<{
+    origin: Origin;
+    deliveries: number;
+  }>(db);
+
+/** Every account's deliveries since the install. */
+export const readLifetimeUsage = (db: D1Database) =>
+  sql`select origin, sum(deliveries) as deliveries from usage group by origin`.rows<{
+    origin: Origin;
+    deliveries: number;
+  }>(db);
+
+export const readRecentAttempts = (db: D1Database, fromHour: number) =>
+  sql`select total(succeeded) as succeeded, total(failed) as failed from stats where hour >= ${fromHour}`.rows<{
+    succeeded: number;
+    failed: number;
+  }>(db);
+
+/** The pending deliveries of one account, or of all. */
+export const readBacklog = (db: D1Database, accountId?: string) =>
+  sql`
+    select count(*) as count, min(d.next_attempt_at) as earliestAt from streams s cross join ${unsuccessful("pending")}
+      and ${accountId ? streamMatches({ accountId }) : sql`not s.deleted`}`.rows<{
+    count: number;
+    earliestAt: number | null;
+  }>(db);
