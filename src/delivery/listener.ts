@@ -1,0 +1,108 @@
+import { Buffer } from "node:buffer";
+import { z } from "zod";
+import { type Clock, MINUTE, SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { KIB, LIMITS } from "../core/limits.ts";
+import type { Listener, OutgoingRequest, Reply } from "./ports.ts";
+
+/** The command enforces the timeout and reports it. Silence for this much longer means that the command is gone. */
+const REPLY_GRACE_MS = 3 * SECOND;
+const HEARD_LATELY_MS = 5 * MINUTE;
+const CHUNK_BYTES = 256 * KIB;
+const REPLACED = 4000;
+const SILENT = 4001;
+
+const ReplyFrame = z.union([
+  z.object({ id: z.string(), status: z.int().min(100).max(599), retry_after: z.string().nullish(), body: z.string() }),
+  z.object({ id: z.string(), error: z.string() }),
+]);
+
+/** The connection ended before an answer came, which is no failure of the receiver. */
+export class ListenerGone extends Error {}
+
+function parseReply(frame: string | ArrayBuffer) {
+  try {
+    return ReplyFrame.parse(JSON.parse(String(frame)));
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Carries requests over a hibernating WebSocket, as JSON frames: `request`, any number of `chunk`, then `end`.
+ * No frame holds an address: only the command knows where requests go.
+ */
+export class SocketListener implements Listener {
+  private readonly awaited = new Map<string, { socket: WebSocket; end(reply: Reply | null): void }>();
+
+  constructor(
+    private readonly state: DurableObjectState,
+    private readonly clock: Clock,
+  ) {}
+
+  private get socket(): WebSocket | undefined {
+    return this.state.getWebSockets().find((socket) => socket.readyState === WebSocket.OPEN);
+  }
+
+  isConnected(): boolean {
+    return this.socket !== undefined;
+  }
+
+  /** A laptop that went to sleep leaves a socket that looks open, but sends no more pings. */
+  wasHeardLately(): boolean {
+    const pingedAt = this.socket && this.state.getWebSocketAutoResponseTimestamp(this.socket);
+    return Boolean(pingedAt && this.clock.now() - pingedAt.getTime() < HEARD_LATELY_MS);
+  }
+
+  /** Takes over from any earlier connection, and gives the caller's end of the new one. */
+  accept(): WebSocket {
+    for (const earlier of this.state.getWebSockets()) this.drop(earlier, REPLACED, "Another connection took over.");
+    const { 0: theirs, 1: ours } = new WebSocketPair();
+    this.state.acceptWebSocket(ours);
+    this.state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    return theirs;
+  }
+
+  drop(socket: WebSocket, code = 1000, reason = ""): void {
+    if (socket.readyState === WebSocket.OPEN) socket.close(code, reason);
+    for (const request of this.awaited.values()) if (request.socket === socket) request.end(null);
+  }
+
+  receive(frame: string | ArrayBuffer): void {
+    const reply = parseReply(frame);
+    if (!reply) return;
+    const clip = (text: string) => Buffer.from(text).subarray(0, LIMITS.responseBytes).toString();
+    this.awaited
+      .get(reply.id)
+      ?.end(
+        "error" in reply
+          ? { status: null, error: clip(reply.error) }
+          : { status: reply.status, retryAfter: reply.retry_after ?? null, body: clip(reply.body) },
+      );
+  }
+
+  async send({ headers, body, timeoutMs }: OutgoingRequest): Promise<Reply> {
+    const { socket } = this;
+    if (!socket) throw new ListenerGone();
+    const id = crypto.randomUUID();
+    const answer = new Promise<Reply | null>((end) => this.awaited.set(id, { socket, end }));
+    const write = (frame: object) => {
+      if (socket.readyState !== WebSocket.OPEN) throw new ListenerGone();
+      socket.send(JSON.stringify({ id, ...frame }));
+    };
+    try {
+      write({ kind: "request", headers, timeout_ms: timeoutMs });
+      for await (const part of body instanceof Uint8Array ? [body] : body) {
+        for (let at = 0; at < part.length; at += CHUNK_BYTES) {
+          write({ kind: "chunk", data: Buffer.from(part.subarray(at, at + CHUNK_BYTES)).toString("base64") });
+        }
+      }
+      write({ kind: "end" });
+      const reply = await within(this.clock, timeoutMs + REPLY_GRACE_MS, answer);
+      if (reply === TIMED_OUT) this.drop(socket, SILENT, "No answer came.");
+      if (reply === TIMED_OUT || reply === null) throw new ListenerGone();
+      return reply;
+    } finally {
+      this.awaited.delete(id);
+    }
+  }
+}

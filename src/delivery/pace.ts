@@ -1,0 +1,43 @@
+import { SECOND } from "../core/clock.ts";
+import { CONNECTIONS } from "../core/limits.ts";
+
+/** One of the object's connections is kept for D1, so that the log never waits behind hanging receivers. */
+export const MOST_SENDS = CONNECTIONS - 1;
+
+/** How long a request may take to reach its receiver, as far as the rate limit cares. */
+const TRAVEL_MS = 250;
+export const RATE_WINDOW_MS = SECOND + TRAVEL_MS;
+
+const OVERLOADED = new Set([429, 502, 504]);
+
+export function nextConcurrency(current: number, status: number | null, succeeded: boolean): number {
+  if (succeeded) return Math.min(MOST_SENDS, current * 2);
+  return status !== null && OVERLOADED.has(status) ? Math.max(1, Math.floor(current / 2)) : current;
+}
+
+/**
+ * Keeps arrivals within a rate in every second. Counting from when requests start would let network jitter bunch them,
+ * so each one holds its place until a second after it is known, or assumed, to have arrived.
+ */
+export class RateWindow {
+  private places: { freeAt: number }[] = [];
+
+  /** A new instance cannot know what the last one sent, so it may be told to stay shut for a moment. */
+  constructor(private readonly opensAt: number) {}
+
+  /** When the next request may start; not later than `now` if it may at once. */
+  nextAt(rate: number | null, now: number): number {
+    if (rate === null) return now;
+    while (this.places[0] && this.places[0].freeAt <= now) this.places.shift();
+    return Math.max(this.opensAt, this.places.at(-rate)?.freeAt ?? now);
+  }
+
+  /** Takes a place, and gives the function to call when the answer comes. */
+  take(now: number): (answeredAt: number) => void {
+    const place = { freeAt: now + RATE_WINDOW_MS };
+    this.places.push(place);
+    return (answeredAt) => {
+      place.freeAt = Math.min(place.freeAt, answeredAt + SECOND + 1);
+    };
+  }
+}

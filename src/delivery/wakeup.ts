@@ -1,0 +1,82 @@
+import { type Clock, SECOND } from "../core/clock.ts";
+
+/** Work that is due this soon is waited for inside the run, as a new alarm would cost a billed row. */
+const LINGER_MS = SECOND;
+/** A run's log lines appear only when it ends, and it may write only 250 analytics points. */
+const RUN_MS = 10 * SECOND;
+const RUN_ATTEMPTS = 200;
+/** An alarm this late is taken for dead. */
+const OVERDUE_MS = 5 * SECOND;
+
+export interface Outlook {
+  /** Something is in flight, and will call for a tick when it ends. */
+  busy: boolean;
+  /** When stored work next needs a tick; Infinity if there is none. */
+  nextAt: number;
+  /** Attempts started so far. */
+  attempts: number;
+}
+
+/**
+ * Sees to it that stored work always has a wake-up: either an alarm run is in progress, which the platform repeats if
+ * the object resets, or the alarm is set. A run only keeps the object alive. Sends outlast it, and the next run, which
+ * starts at once, takes over waiting for them.
+ */
+export class Wakeup {
+  private alarmAt: number | null = null;
+  private run: { end(): void; endsAt: number; lastAttempt: number } | null = null;
+  private timer: { at: number; cancel(): void } | null = null;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly setAlarm: (time: number) => Promise<void>,
+    private readonly tick: () => void,
+  ) {}
+
+  /** The alarm has fired. Resolves when the run is over and the next alarm, if one is needed, is set. */
+  async startRun(attempts: number): Promise<void> {
+    this.alarmAt = null;
+    this.run?.end();
+    await new Promise<void>((end) => {
+      this.run = { end, endsAt: this.clock.now() + RUN_MS, lastAttempt: attempts + RUN_ATTEMPTS };
+      this.tick();
+    });
+  }
+
+  plan({ busy, nextAt, attempts }: Outlook): void {
+    const now = this.clock.now();
+    const { run } = this;
+    const active = busy || nextAt <= now + LINGER_MS;
+    if (run && active && now < run.endsAt && attempts < run.lastAttempt) {
+      this.tickAt(Math.min(nextAt, run.endsAt), now);
+      return;
+    }
+    // A pending timer would keep the object from hibernating, and so be billed.
+    this.timer?.cancel();
+    this.timer = null;
+    this.arm(busy ? now : nextAt, now);
+    this.run = null;
+    run?.end();
+  }
+
+  private tickAt(at: number, now: number): void {
+    if (this.timer && this.timer.at <= at) return;
+    this.timer?.cancel();
+    const cancel = this.clock.after(Math.max(0, at - now), () => {
+      this.timer = null;
+      this.tick();
+    });
+    this.timer = { at, cancel };
+  }
+
+  private arm(time: number, now: number): void {
+    if (time === Infinity) return;
+    // Strictly in the future: an alarm for the running one's own time is taken to be that one, and lost.
+    const at = Math.max(time, now + 1);
+    if (this.alarmAt !== null && this.alarmAt <= at && this.alarmAt > now - OVERDUE_MS) return;
+    this.alarmAt = at;
+    this.setAlarm(at).catch(() => {
+      this.alarmAt = null;
+    });
+  }
+}
