@@ -1,0 +1,83 @@
+import { z } from "@hono/zod-openapi";
+import { Hono, type Context as HonoContext } from "hono";
+import { routePath } from "hono/route";
+import { HooklineError } from "../core/errors.ts";
+import { formatBytes, KIB } from "../core/limits.ts";
+import { authenticate, forbidden, type Role } from "../services/access.ts";
+import type { Context } from "../services/context.ts";
+import { errorResponse } from "./errors.ts";
+import { checkIdempotencyKey } from "./fields.ts";
+import { openApiDocument } from "./openapi.ts";
+import { ACCESS, type Operation } from "./operation.ts";
+import { OPERATIONS } from "./operations.ts";
+import { servePage } from "./pages.ts";
+import { check, readJson } from "./request.ts";
+
+/** Each request carries the isolate's context where Hono expects the bindings. */
+export type AppEnv = { Bindings: Context };
+
+const USUAL_LIMIT = { bytes: 256 * KIB, words: `This route takes at most ${formatBytes(256 * KIB)}.` };
+const NO_QUERY = z.strictObject({});
+const NO_STORE = { "cache-control": "no-store" };
+
+const ROLE_NAMES: Record<Role, string> = {
+  admin: "The admin token",
+  full: "An API key",
+  publish: "A publish-only key",
+  portal: "A portal token",
+  portal_read_only: "A read-only portal token",
+};
+
+async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Response> {
+  const context = c.env;
+  const request = c.req.raw;
+  const { headers } = request;
+  const caller = await authenticate(context, headers.get("authorization"), headers.get("x-account"));
+  if (!(ACCESS[operation.access] as readonly Role[]).includes(caller.role)) {
+    throw forbidden(`${ROLE_NAMES[caller.role]} cannot do this.`);
+  }
+  // An empty parameter, as a form or a template leaves it, counts as absent.
+  const given = Object.entries(c.req.query()).filter(([, value]) => value !== "");
+  const query =
+    operation.query || given.length > 0 ? check(operation.query ?? NO_QUERY, Object.fromEntries(given)) : {};
+  const idempotencyKey = operation.idempotent
+    ? checkIdempotencyKey(headers.get("idempotency-key") ?? undefined)
+    : undefined;
+  const json = operation.body && (await readJson(request, operation.bodyLimit ?? USUAL_LIMIT));
+  const body = operation.body && check(operation.body, json?.value);
+
+  const params = c.req.param();
+  const result = await operation.handle({
+    context,
+    caller,
+    request,
+    params,
+    query,
+    body,
+    text: json?.text ?? "",
+    idempotencyKey,
+  });
+  if (result instanceof Response) return result;
+  const { status = 200 } = operation;
+  return status === 204 ? new Response(null, { status }) : Response.json(result, { status, headers: NO_STORE });
+}
+
+export function createApp(): Hono<AppEnv> {
+  const app = new Hono<AppEnv>({ strict: false });
+  app.onError((error, c) => errorResponse(c.env, error, `${c.req.method} ${routePath(c)}`));
+  app.notFound((c) =>
+    errorResponse(c.env, new HooklineError("resource.not_found", "No such route. See /openapi.json."), "unknown"),
+  );
+
+  app.get("/health", (c) => c.json({ status: "ok" }));
+  let document: string | undefined;
+  app.get("/openapi.json", () => {
+    document ??= JSON.stringify(openApiDocument());
+    return new Response(document, { headers: { "content-type": "application/json" } });
+  });
+  for (const operation of Object.values(OPERATIONS).flat()) {
+    app.on(operation.method, operation.path.replace(/{(\w+)}/g, ":$1"), (c) => serve(operation, c));
+  }
+  app.get("*", async (c) => (await servePage(c.env, c.req.raw)) ?? c.notFound());
+  return app;
+}

@@ -1,0 +1,26 @@
+import { accountOperations } from "./accounts.ts";
+import { endpointOperations } from "./endpoints.ts";
+import { eventTypeOperations } from "./event-types.ts";
+import { listenerOperations } from "./listeners.ts";
+import { messageOperations } from "./messages.ts";
+import type { Operation } from "./operation.ts";
+import { policyOperations } from "./policies.ts";
+import { projectOperations } from "./projects.ts";
+import { publishOperations } from "./publish.ts";
+import { replayOperations } from "./replay.ts";
+import { secretOperations } from "./secrets.ts";
+import { statsOperations } from "./stats.ts";
+import { statusOperations } from "./status.ts";
+
+/** Every route that takes a token, under its heading in the reference. */
+export const OPERATIONS: Record<string, Operation[]> = {
+  Publishing: publishOperations,
+  Projects: [...projectOperations, ...policyOperations],
+  Endpoints: [...endpointOperations, ...listenerOperations],
+  Secrets: secretOperations,
+  Log: messageOperations,
+  "Replay and test": replayOperations,
+  "Event types": eventTypeOperations,
+  Accounts: accountOperations,
+  Monitoring: [...statsOperations, ...statusOperations],
+};

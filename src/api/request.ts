@@ -1,0 +1,69 @@
+import { Buffer } from "node:buffer";
+import type { z } from "@hono/zod-openapi";
+import { HooklineError, invalid } from "../core/errors.ts";
+
+export interface BodyLimit {
+  bytes: number;
+  words: string;
+}
+
+/** Refuses a body past the limit as soon as that is known, with or without `Content-Length`. */
+export async function readBytes(request: Request, limit: BodyLimit): Promise<Uint8Array> {
+  const tooLarge = () => new HooklineError("request.too_large", `The request is too large. ${limit.words}`);
+  const declared = request.headers.get("content-length");
+  if (Number(declared) > limit.bytes) throw tooLarge();
+  if (declared !== null) return new Uint8Array(await request.arrayBuffer());
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const part of request.body?.values({ preventCancel: true }) ?? []) {
+    size += part.length;
+    if (size > limit.bytes) throw tooLarge();
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+/** The body is JSON whatever its `Content-Type` says, since `curl -d` calls it a form. None at all counts as `{}`. */
+export async function readJson(request: Request, limit: BodyLimit): Promise<{ text: string; value: unknown }> {
+  const bytes = await readBytes(request, limit);
+  let text: string;
+  try {
+    text = utf8.decode(bytes).trim() || "{}";
+  } catch {
+    throw new HooklineError("request.unreadable", "The request body is not UTF-8 text.");
+  }
+  try {
+    return { text, value: JSON.parse(text) };
+  } catch (error) {
+    // The parser's own message quotes the body, which must stay out of errors.
+    const position = /position \d+/.exec(String(error))?.[0];
+    throw new HooklineError(
+      "request.unreadable",
+      `The request body is not valid JSON${position ? ` (at ${position})` : ""}.`,
+    );
+  }
+}
+
+/** For a union, the complaint of the branch that the value was evidently meant for. */
+function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code !== "invalid_union") return issue;
+  const meant = issue.errors.flat().find((inner) => inner.path.length > 0 || inner.code === "unrecognized_keys");
+  return meant ? innermost({ ...meant, path: [...issue.path, ...meant.path] }) : issue;
+}
+
+const sayMissing = (issue: { input?: unknown }) => (issue.input === undefined ? "This field is required." : undefined);
+
+export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value, { error: sayMissing });
+  if (result.success) return result.data;
+  // A misspelt field is also a missing one, and the spelling is the better clue.
+  const issues = result.error.issues.map(innermost);
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
+  const path = issue.path.map(String);
+  if (issue.code === "unrecognized_keys")
+    throw invalid([...path, issue.keys[0]?.slice(0, 100)].join("."), "Unknown field.");
+  if (path.length === 0) throw new HooklineError("request.invalid", "The request body must be a JSON object.");
+  throw invalid(path.join("."), issue.message);
+}

@@ -1,0 +1,2921 @@
+// Generated from the OpenAPI document by `npm run openapi`.
+
+export interface paths {
+    "/v1/projects/{project}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Publish a message */
+        post: operations["publish"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Publish up to 100 messages
+         * @description One invalid message refuses all. The receipts are in the order of the messages.
+         */
+        post: operations["publishBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/account/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Publish an event about the account itself */
+        post: operations["publishAccountEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/callbacks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a job's result to a one-off URL */
+        post: operations["sendCallback"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List projects */
+        get: operations["listProjects"];
+        put?: never;
+        /** Create a project */
+        post: operations["createProject"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/projects/{project}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a project */
+        get: operations["getProject"];
+        put?: never;
+        post?: never;
+        /** Delete a project with its endpoints, sources and messages */
+        delete: operations["deleteProject"];
+        options?: never;
+        head?: never;
+        /** Change a project */
+        patch: operations["updateProject"];
+        trace?: never;
+    };
+    "/v1/projects/{project}/portal-links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link by which a customer manages this project's endpoints */
+        post: operations["createPortalLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/policies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The policy presets */
+        get: operations["listPolicies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/projects/{project}/endpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's endpoints */
+        get: operations["listProjectEndpoints"];
+        put?: never;
+        /** Add an endpoint */
+        post: operations["createEndpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the endpoints of every project */
+        get: operations["listEndpoints"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an endpoint */
+        get: operations["getEndpoint"];
+        put?: never;
+        post?: never;
+        /** Delete an endpoint and cancel its open deliveries */
+        delete: operations["deleteEndpoint"];
+        options?: never;
+        head?: never;
+        /**
+         * Change, pause or enable an endpoint
+         * @description Changes apply to retries that are already waiting. A new `secret` or `signature` is a rotation with a 24-hour overlap.
+         */
+        patch: operations["updateEndpoint"];
+        trace?: never;
+    };
+    "/v1/projects/{project}/listeners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add a temporary endpoint for `hookline listen`
+         * @description It gets the project's published and relayed messages, is not metered or warned about, and expires after a day unused. Delete it like any endpoint.
+         */
+        post: operations["createListener"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/listeners/{id}/socket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Open a listener's WebSocket */
+        get: operations["connectListener"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Reveal an endpoint's secret */
+        get: operations["getEndpointSecret"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}/rotate-secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give an endpoint a new secret */
+        post: operations["rotateEndpointSecret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/account/webhooks/signing-secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Reveal the secret that signs callbacks */
+        get: operations["getCallbackSecret"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/account/webhooks/signing-secret/rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give callbacks a new secret */
+        post: operations["rotateCallbackSecret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search the log
+         * @description `status` finds messages with at least one delivery of that status.
+         */
+        get: operations["listMessages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a message with its deliveries */
+        get: operations["getMessage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/{id}/body": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the exact bytes that are sent */
+        get: operations["getMessageBody"];
+        put?: never;
+        post?: never;
+        /** Erase a body from every store, and cancel its open deliveries */
+        delete: operations["eraseMessageBody"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/{id}/attempts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a message's attempts */
+        get: operations["listAttempts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an endpoint's deliveries */
+        get: operations["listDeliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a message again
+         * @description Makes one more attempt with the same bytes and `webhook-id`, even if the endpoint is off. It never worsens a status.
+         */
+        post: operations["retryMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}/recover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start an endpoint's exhausted and held deliveries again
+         * @description The window is on the messages' `created_at`. The endpoint must be on, except for a dry run.
+         */
+        post: operations["recoverEndpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a test request and wait for its outcome
+         * @description It is signed and logged like any other, is not retried, and leaves the failure streak alone.
+         */
+        post: operations["testEndpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/event-types": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the event catalogue */
+        get: operations["listEventTypes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/event-types/{type}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an event type */
+        get: operations["getEventType"];
+        /** Create or replace an event type */
+        put: operations["putEventType"];
+        post?: never;
+        /** Remove an event type from the catalogue */
+        delete: operations["deleteEventType"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What this token is */
+        get: operations["getMe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List accounts */
+        get: operations["listAccounts"];
+        put?: never;
+        /** Create an account, with its first API key */
+        post: operations["createAccount"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/accounts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an account */
+        get: operations["getAccount"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change an account */
+        patch: operations["updateAccount"];
+        trace?: never;
+    };
+    "/v1/api-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List API keys */
+        get: operations["listApiKeys"];
+        put?: never;
+        /** Create an API key */
+        post: operations["createApiKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/api-keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke an API key */
+        delete: operations["revokeApiKey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The account's attempts by hour, and its backlog */
+        get: operations["getStats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/endpoints/{id}/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An endpoint's attempts by hour, and its backlog */
+        get: operations["getEndpointStats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A month's deliveries by origin
+         * @description Retries, resends and tests are not counted.
+         */
+        get: operations["getUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The health of the whole install */
+        get: operations["getStatus"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Metrics in Prometheus text form */
+        get: operations["getMetrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        Receipt: {
+            id: string;
+            event_id: string;
+            type: string;
+            /** Format: date-time */
+            created_at: string;
+            duplicate: boolean;
+        };
+        Error: {
+            error: {
+                /** @enum {string} */
+                code: "request.unreadable" | "auth.unauthorized" | "auth.token_expired" | "auth.forbidden" | "resource.not_found" | "resource.conflict" | "message.conflict" | "message.erased" | "delivery.canceled" | "endpoint.inactive" | "request.too_large" | "request.invalid" | "message.schema_mismatch" | "webhook.invalid_url" | "service.internal" | "service.unavailable" | "service.not_configured" | "service.wrong_encryption_key";
+                message: string;
+                /** @description The path of the field at fault, such as `messages.3.type`. */
+                field?: string;
+                request_id: string;
+            };
+        };
+        CallbackReceipt: {
+            /** @description Null for a dry run. */
+            id: string | null;
+            duplicate: boolean;
+        };
+        Project: {
+            id: string;
+            name: string | null;
+            /** @description Your own id for the project, unique in the account. It works wherever the id does. */
+            uid: string | null;
+            /** @enum {string} */
+            envelope: "event" | "standard" | "none";
+            policy: components["schemas"]["PolicySetting"];
+            /** @description Member names that are removed from payloads, at any depth. */
+            redact: string[];
+            /** Format: email */
+            notify_email: string | null;
+            effective_policy: components["schemas"]["Policy"];
+            /** Format: date-time */
+            created_at: string;
+        };
+        PolicySetting: ("standard" | "persistent" | "brief") | {
+            /** @enum {string} */
+            preset?: "standard" | "persistent" | "brief";
+            /** @description The wait after each failure, in seconds. */
+            retry_schedule?: number[];
+            /** @description Each wait varies by up to this share, either way. */
+            jitter?: number;
+            timeout_seconds?: number;
+            warn_after_failures?: number[];
+            warn_after_seconds?: number[];
+            disable_after_failures?: number | null;
+            disable_after_seconds?: number | null;
+            /** @enum {string} */
+            streak_counts?: "attempts" | "deliveries";
+            /** @description The least time from the last warning to the disabling. */
+            grace_seconds?: number;
+            retention_days?: number;
+        };
+        Policy: {
+            /** @description The wait after each failure, in seconds. */
+            retry_schedule: number[];
+            /** @description Each wait varies by up to this share, either way. */
+            jitter: number;
+            timeout_seconds: number;
+            warn_after_failures: number[];
+            warn_after_seconds: number[];
+            disable_after_failures: number | null;
+            disable_after_seconds: number | null;
+            /** @enum {string} */
+            streak_counts: "attempts" | "deliveries";
+            /** @description The least time from the last warning to the disabling. */
+            grace_seconds: number;
+            retention_days: number;
+        };
+        PortalLink: {
+            url: string;
+            token: string;
+            /** Format: date-time */
+            expires_at: string;
+        };
+        CreatedEndpoint: components["schemas"]["Endpoint"] & {
+            /** @description Text whose UTF-8 bytes are the key. Null for a key that is not text, and for ed25519. */
+            secret: string | null;
+            /** @description `whsec_` and the same key in base64. For ed25519, the `whpk_` public key. */
+            standard_webhooks_secret: string;
+            /**
+             * Format: date-time
+             * @description Until then the previous secret signs as well.
+             */
+            previous_secret_expires_at: string | null;
+        };
+        Endpoint: {
+            id: string;
+            project_id: string;
+            /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
+            url: string;
+            description: string | null;
+            /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+            event_types: string[];
+            /** @description With any, it gets those sources' messages instead of published ones. */
+            sources: string[];
+            /** @description Exact types of account events. */
+            account_events: string[];
+            /** @description Values are masked in reads. A mask sent back keeps its value. */
+            custom_headers: {
+                [key: string]: string;
+            };
+            /** @description Overrides the project's. */
+            policy: ("standard" | "persistent" | "brief") | {
+                /** @enum {string} */
+                preset?: "standard" | "persistent" | "brief";
+                /** @description The wait after each failure, in seconds. */
+                retry_schedule?: number[];
+                /** @description Each wait varies by up to this share, either way. */
+                jitter?: number;
+                timeout_seconds?: number;
+                warn_after_failures?: number[];
+                warn_after_seconds?: number[];
+                disable_after_failures?: number | null;
+                disable_after_seconds?: number | null;
+                /** @enum {string} */
+                streak_counts?: "attempts" | "deliveries";
+                /** @description The least time from the last warning to the disabling. */
+                grace_seconds?: number;
+                retention_days?: number;
+            } | null;
+            /** @description The most requests in any second. */
+            rate_limit: number | null;
+            /** @enum {string} */
+            signature: "hmac" | "ed25519";
+            /** Format: email */
+            notify_email: string | null;
+            is_active: boolean;
+            effective_policy: components["schemas"]["Policy"];
+            /** @enum {string|null} */
+            disabled_reason: "manual" | "gone" | "failing" | null;
+            failure_streak: number;
+            /** Format: date-time */
+            failing_since: string | null;
+            /**
+             * Format: date-time
+             * @description Set only on a listener, which is deleted then unless it is connected.
+             */
+            expires_at: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        Bucket: {
+            /** Format: date-time */
+            start: string;
+            /** @description Attempts that succeeded. */
+            succeeded: number;
+            /** @description Attempts that failed. */
+            failed: number;
+            latency: {
+                average_ms: number | null;
+                slowest_ms: number | null;
+            };
+        };
+        Secret: {
+            /** @description Text whose UTF-8 bytes are the key. Null for a key that is not text, and for ed25519. */
+            secret: string | null;
+            /** @description `whsec_` and the same key in base64. For ed25519, the `whpk_` public key. */
+            standard_webhooks_secret: string;
+            /**
+             * Format: date-time
+             * @description Until then the previous secret signs as well.
+             */
+            previous_secret_expires_at: string | null;
+        };
+        Message: {
+            id: string;
+            origin: components["schemas"]["Origin"];
+            type: string;
+            event_id: string;
+            /** @description Null for account events and callbacks. */
+            project_id: string | null;
+            source_id: string | null;
+            /** @description A callback's URL. */
+            webhook_url: string | null;
+            content_type: string | null;
+            /** @description Of the body, in bytes. */
+            size: number;
+            erased: boolean;
+            /** @description False until it is known which endpoints get it. */
+            routed: boolean;
+            delivery_counts: {
+                pending: number;
+                succeeded: number;
+                exhausted: number;
+                held: number;
+                canceled: number;
+            };
+            /** Format: date-time */
+            deliver_at: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** @enum {string} */
+        Origin: "api" | "inbound" | "account" | "callback" | "test";
+        /** @enum {string} */
+        Status: "pending" | "succeeded" | "exhausted" | "held" | "canceled";
+        Delivery: {
+            message_id: string;
+            /** @description Null for a callback. */
+            endpoint_id: string | null;
+            origin: components["schemas"]["Origin"];
+            type: string;
+            event_id: string;
+            status: components["schemas"]["Status"];
+            attempt_count: number;
+            /** Format: date-time */
+            next_attempt_at: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        Attempt: {
+            id: string;
+            /** @description Null for a callback. */
+            endpoint_id: string | null;
+            number: number;
+            /** @enum {string} */
+            trigger: "initial" | "retry" | "manual" | "recover" | "test";
+            url: string;
+            request_headers: {
+                [key: string]: string;
+            };
+            status_code: number | null;
+            /** @description The cause of a failure, in plain words. Null on success. */
+            error: string | null;
+            /** @description Its first 4 KiB. */
+            response_body: string | null;
+            duration_ms: number;
+            /** Format: date-time */
+            started_at: string;
+        };
+        Count: {
+            count: number;
+        };
+        TestResult: {
+            success: boolean;
+            status_code: number | null;
+            duration_ms: number;
+            error: string | null;
+            response_body: string | null;
+            message_id: string;
+            /** @description Null unless it was asked for and the first request succeeded. */
+            signature_check: {
+                /** @description Whether the receiver refused the wrong signature. Null if it gave no answer. */
+                verified: boolean | null;
+                status_code: number | null;
+                message_id: string;
+            } | null;
+        };
+        EventType: {
+            type: string;
+            description: string | null;
+            /** @description A JSON Schema that payloads of this type must match. */
+            schema?: unknown;
+            /** @description The payload of a test send of this type. */
+            example?: unknown;
+            /** @description The example as it was written, big integers included. */
+            example_text: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        Me: {
+            /** @enum {string} */
+            role: "admin" | "full" | "publish" | "portal" | "portal_read_only";
+            account_id: string;
+            /** @description A portal token's project. */
+            project: {
+                id: string;
+                name: string | null;
+                uid: string | null;
+            } | null;
+            /** Format: date-time */
+            expires_at: string | null;
+            brand: {
+                name: string | null;
+                logo: string | null;
+                color: string | null;
+            };
+        };
+        Account: {
+            id: string;
+            name: string | null;
+            /** Format: email */
+            notify_email: string | null;
+            free_quota: number;
+            /** Format: date-time */
+            created_at: string;
+        };
+        ApiKey: {
+            id: string;
+            name: string | null;
+            /** @enum {string} */
+            scope: "full" | "publish";
+            /** Format: date-time */
+            created_at: string;
+        };
+        Stats: {
+            /** @description Attempts that succeeded. */
+            succeeded: number;
+            /** @description Attempts that failed. */
+            failed: number;
+            latency: {
+                average_ms: number | null;
+                slowest_ms: number | null;
+            };
+            /** @description One for each hour, oldest first. */
+            buckets: components["schemas"]["Bucket"][];
+            /** @description Deliveries with an attempt to come. */
+            backlog: number;
+            /** @description How long the oldest due delivery has waited. */
+            oldest_due_seconds: number | null;
+        };
+        EndpointStats: components["schemas"]["Stats"] & {
+            held: number;
+            exhausted: number;
+            /** @description Deliveries that a recover has yet to finish. */
+            recovering: number;
+            /** @description How many requests it may have in flight now. */
+            concurrency: number;
+        };
+        Usage: {
+            month: string;
+            deliveries: {
+                api: number;
+                inbound: number;
+                account: number;
+                callback: number;
+            };
+            free_quota: number;
+            /** @description `api` and `inbound` deliveries beyond the quota. */
+            billable: number;
+        };
+        InstallStatus: {
+            version: string;
+            /** @description What needs attention, in plain words. Empty when all is well. */
+            problems: string[];
+            /** @description The settings and bindings that are not set. */
+            missing_configuration: string[];
+            /** Format: date-time */
+            last_sweep_at: string | null;
+            unrouted: {
+                count: number;
+                oldest_seconds: number | null;
+            };
+            logs: {
+                binding: string;
+                size_bytes: number;
+                limit_bytes: number;
+            }[];
+            email: {
+                configured: boolean;
+                unsent: number;
+            };
+            /** @description Stored secrets that the sweep has yet to move to the first encryption key. */
+            secrets_on_old_keys: number;
+            /** @description Stored secrets whose encryption key is not listed. */
+            secrets_unreadable: number;
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+    publish: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    type: string;
+                    /** @description Any JSON value. Its text is kept as written. */
+                    payload: unknown;
+                    /** @description Your id for the event. A repeat returns the first result. A UUID unless given. */
+                    event_id?: string;
+                    /**
+                     * Format: date-time
+                     * @description At most 7 days ahead.
+                     */
+                    deliver_at?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    publishBatch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    messages: {
+                        type: string;
+                        /** @description Any JSON value. Its text is kept as written. */
+                        payload: unknown;
+                        /** @description Your id for the event. A repeat returns the first result. A UUID unless given. */
+                        event_id?: string;
+                        /**
+                         * Format: date-time
+                         * @description At most 7 days ahead.
+                         */
+                        deliver_at?: string;
+                        project: string;
+                    }[];
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Receipt"][];
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    publishAccountEvent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    type: string;
+                    /** @description Any JSON value. Its text is kept as written. */
+                    payload: unknown;
+                    /** @description Your id for the event. A repeat returns the first result. A UUID unless given. */
+                    event_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendCallback: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    webhook_url: string;
+                    /** @description Any JSON value, sent as written. Required unless `dry_run`. */
+                    body?: unknown;
+                    /** @description Only check the URL, as when the job is submitted. */
+                    dry_run?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallbackReceipt"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProjects: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Project"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /** @description Your own id for the project, unique in the account. It works wherever the id does. */
+                    uid?: string | null;
+                    /** @enum {string} */
+                    envelope?: "event" | "standard" | "none";
+                    policy?: components["schemas"]["PolicySetting"];
+                    /** @description Member names that are removed from payloads, at any depth. */
+                    redact?: string[];
+                    /** Format: email */
+                    notify_email?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /** @description Your own id for the project, unique in the account. It works wherever the id does. */
+                    uid?: string | null;
+                    /** @enum {string} */
+                    envelope?: "event" | "standard" | "none";
+                    policy?: components["schemas"]["PolicySetting"];
+                    /** @description Member names that are removed from payloads, at any depth. */
+                    redact?: string[];
+                    /** Format: email */
+                    notify_email?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createPortalLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Seconds. One hour unless given. */
+                    expires_in?: number;
+                    read_only?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PortalLink"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listPolicies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        standard: components["schemas"]["Policy"];
+                        persistent: components["schemas"]["Policy"];
+                        brief: components["schemas"]["Policy"];
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProjectEndpoints: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description `attention` is off or failing. */
+                state?: "active" | "off" | "attention";
+                /** @description Part of the URL, the description or the id. */
+                search?: string;
+                /** @description Adds the last 24 hours of attempts to each endpoint. */
+                include?: "activity";
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: (components["schemas"]["Endpoint"] & {
+                            activity?: components["schemas"]["Bucket"][];
+                        })[];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createEndpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
+                    url: string;
+                    description?: string | null;
+                    /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+                    event_types?: string[];
+                    /** @description With any, it gets those sources' messages instead of published ones. */
+                    sources?: string[];
+                    /** @description Exact types of account events. */
+                    account_events?: string[];
+                    /** @description Values are masked in reads. A mask sent back keeps its value. */
+                    custom_headers?: {
+                        [key: string]: string;
+                    };
+                    /** @description Overrides the project's. */
+                    policy?: ("standard" | "persistent" | "brief") | {
+                        /** @enum {string} */
+                        preset?: "standard" | "persistent" | "brief";
+                        /** @description The wait after each failure, in seconds. */
+                        retry_schedule?: number[];
+                        /** @description Each wait varies by up to this share, either way. */
+                        jitter?: number;
+                        timeout_seconds?: number;
+                        warn_after_failures?: number[];
+                        warn_after_seconds?: number[];
+                        disable_after_failures?: number | null;
+                        disable_after_seconds?: number | null;
+                        /** @enum {string} */
+                        streak_counts?: "attempts" | "deliveries";
+                        /** @description The least time from the last warning to the disabling. */
+                        grace_seconds?: number;
+                        retention_days?: number;
+                    } | null;
+                    /** @description The most requests in any second. */
+                    rate_limit?: number | null;
+                    /** @enum {string} */
+                    signature?: "hmac" | "ed25519";
+                    /** Format: email */
+                    notify_email?: string | null;
+                    is_active?: boolean;
+                    /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
+                    secret?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedEndpoint"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listEndpoints: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+                /** @description `attention` is off or failing. */
+                state?: "active" | "off" | "attention";
+                /** @description Part of the URL, the description or the id. */
+                search?: string;
+                /** @description Adds the last 24 hours of attempts to each endpoint. */
+                include?: "activity";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: (components["schemas"]["Endpoint"] & {
+                            activity?: components["schemas"]["Bucket"][];
+                        })[];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getEndpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Endpoint"] & {
+                        /**
+                         * Format: date-time
+                         * @description When retention removes its oldest held delivery.
+                         */
+                        held_expires_at: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteEndpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateEndpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
+                    url?: string;
+                    description?: string | null;
+                    /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+                    event_types?: string[];
+                    /** @description With any, it gets those sources' messages instead of published ones. */
+                    sources?: string[];
+                    /** @description Exact types of account events. */
+                    account_events?: string[];
+                    /** @description Values are masked in reads. A mask sent back keeps its value. */
+                    custom_headers?: {
+                        [key: string]: string;
+                    };
+                    /** @description Overrides the project's. */
+                    policy?: ("standard" | "persistent" | "brief") | {
+                        /** @enum {string} */
+                        preset?: "standard" | "persistent" | "brief";
+                        /** @description The wait after each failure, in seconds. */
+                        retry_schedule?: number[];
+                        /** @description Each wait varies by up to this share, either way. */
+                        jitter?: number;
+                        timeout_seconds?: number;
+                        warn_after_failures?: number[];
+                        warn_after_seconds?: number[];
+                        disable_after_failures?: number | null;
+                        disable_after_seconds?: number | null;
+                        /** @enum {string} */
+                        streak_counts?: "attempts" | "deliveries";
+                        /** @description The least time from the last warning to the disabling. */
+                        grace_seconds?: number;
+                        retention_days?: number;
+                    } | null;
+                    /** @description The most requests in any second. */
+                    rate_limit?: number | null;
+                    /** @enum {string} */
+                    signature?: "hmac" | "ed25519";
+                    /** Format: email */
+                    notify_email?: string | null;
+                    is_active?: boolean;
+                    /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
+                    secret?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Endpoint"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createListener: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+                    event_types?: string[];
+                    /** @description Exact types of account events. */
+                    account_events?: string[];
+                    /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
+                    secret?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedEndpoint"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connectListener: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getEndpointSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rotateEndpointSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
+                    secret?: string;
+                    /** @description How long earlier secrets go on signing. 24 hours unless given. */
+                    overlap_seconds?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCallbackSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rotateCallbackSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
+                    secret?: string;
+                    /** @description How long earlier secrets go on signing. 24 hours unless given. */
+                    overlap_seconds?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listMessages: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+                status?: components["schemas"]["Status"];
+                since?: string;
+                until?: string;
+                project?: string;
+                origin?: components["schemas"]["Origin"];
+                type?: string;
+                event_id?: string;
+                source?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Message"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"] & {
+                        deliveries: components["schemas"]["Delivery"][];
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMessageBody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    eraseMessageBody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listAttempts: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Attempt"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listDeliveries: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+                status?: components["schemas"]["Status"];
+                since?: string;
+                until?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Delivery"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    retryMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description Only this endpoint, which may be one added later. */
+                    endpoint_id?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Count"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    recoverEndpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** Format: date-time */
+                    since?: string;
+                    /** Format: date-time */
+                    until?: string;
+                    /** @description Only count them. */
+                    dry_run?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Count"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    testEndpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    type?: string;
+                    /** @description The event type's example unless given. */
+                    payload?: unknown;
+                    /** @description Also send a wrongly signed request, which the receiver should refuse. */
+                    check_signature?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listEventTypes: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["EventType"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getEventType: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                type: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventType"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    putEventType: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                type: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    description?: string | null;
+                    /** @description A JSON Schema that payloads of this type must match. */
+                    schema?: unknown;
+                    /** @description The payload of a test send of this type. */
+                    example?: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventType"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteEventType: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                type: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listAccounts: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Account"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /** Format: email */
+                    notify_email?: string | null;
+                    /** @description Metered deliveries a month that are not billable. Null for the install's default. */
+                    free_quota?: number | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"] & {
+                        /** @description Shown only here. */
+                        api_key: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /** Format: email */
+                    notify_email?: string | null;
+                    /** @description Metered deliveries a month that are not billable. Null for the install's default. */
+                    free_quota?: number | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listApiKeys: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["ApiKey"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createApiKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /**
+                     * @description `full` unless given. A `publish` key can do nothing else.
+                     * @enum {string}
+                     */
+                    scope?: "full" | "publish";
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiKey"] & {
+                        /** @description Shown only here. */
+                        key: string;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revokeApiKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getStats: {
+        parameters: {
+            query?: {
+                hours?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stats"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getEndpointStats: {
+        parameters: {
+            query?: {
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointStats"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getUsage: {
+        parameters: {
+            query?: {
+                /** @description In UTC. This month unless given. */
+                month?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Usage"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InstallStatus"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMetrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+}

@@ -1,0 +1,7 @@
+import { platform } from "./platform.ts";
+import { createWorker } from "./worker.ts";
+
+const worker = createWorker(platform);
+
+export const { EndpointObject, Publisher } = worker;
+export default worker.handlers;

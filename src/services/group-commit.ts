@@ -1,0 +1,71 @@
+import { type Clock, SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { chunks } from "../core/collections.ts";
+
+/** A request that has waited this long for its turn stops waiting for a stalled write, and starts its own. */
+const PATIENCE_MS = SECOND;
+/** D1 gives up after 30 seconds, so a write that takes longer has lost its leader. */
+const ABANDONED_MS = 35 * SECOND;
+
+interface Waiter<Item, Result> {
+  item: Item;
+  /** With the write that took the item, or with nothing when it is this waiter's turn to lead. */
+  signal(outcome?: { result: Result } | { error: unknown }): void;
+}
+
+/**
+ * Lets concurrent requests share one write, with no waiting: each write takes what piled up during the last.
+ * The request that leads a write does only that one and then hands over, because its budget of calls and time ends
+ * with it. Every waiting request holds a timer, or the runtime would take it for hung.
+ */
+export class GroupCommit<Item, Result> {
+  private waiters: Waiter<Item, Result>[] = [];
+  private writes = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly write: (items: Item[]) => Promise<Result>,
+    /** The share of one write, out of 1, that an item takes. */
+    private readonly share: (item: Item) => number,
+  ) {}
+
+  /** Gives the result of the write that took the item. Keep the invocation alive until then: others may depend on it. */
+  async submit(item: Item): Promise<Result> {
+    if (this.writes === 0) return this.lead(item);
+    const waiter = { item } as Waiter<Item, Result>;
+    const signalled = new Promise<Parameters<typeof waiter.signal>[0]>((resolve) => {
+      waiter.signal = resolve;
+    });
+    this.waiters.push(waiter);
+
+    let outcome = await within(this.clock, PATIENCE_MS, signalled);
+    if (outcome === TIMED_OUT) {
+      if (this.waiters.includes(waiter)) {
+        this.waiters = this.waiters.filter((other) => other !== waiter);
+        return this.lead(item);
+      }
+      outcome = await within(this.clock, ABANDONED_MS, signalled);
+    }
+    if (outcome === TIMED_OUT) throw new Error("A shared write did not finish.");
+    if (outcome === undefined) return this.lead(item, true);
+    if ("error" in outcome) throw outcome.error;
+    return outcome.result;
+  }
+
+  private async lead(item: Item, handedOver = false): Promise<Result> {
+    if (!handedOver) this.writes++;
+    const [followers = []] = chunks(this.waiters, 1, (waiter) => this.share(waiter.item));
+    this.waiters = this.waiters.slice(followers.length);
+    try {
+      const result = await this.write([item, ...followers.map((follower) => follower.item)]);
+      for (const follower of followers) follower.signal({ result });
+      return result;
+    } catch (error) {
+      for (const follower of followers) follower.signal({ error });
+      throw error;
+    } finally {
+      const next = this.waiters.shift();
+      if (next) next.signal();
+      else this.writes--;
+    }
+  }
+}

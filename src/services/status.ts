@@ -1,0 +1,68 @@
+import { HOUR, MINUTE } from "../core/clock.ts";
+import { timeOf } from "../core/message-id.ts";
+import { readBookmark } from "../store/config/bookmarks.ts";
+import { countUnsentEmails } from "../store/config/emails.ts";
+import { countEndpoints } from "../store/config/endpoints.ts";
+import { countUnrouted } from "../store/log/outbox.ts";
+import { readLifetimeUsage, readRecentAttempts } from "../store/log/totals.ts";
+import type { Context } from "./context.ts";
+import { canEmail } from "./emails.ts";
+import { countSecretsByKey } from "./key-rotation.ts";
+import { logSizes } from "./log-size.ts";
+import { backlogOf, byOrigin } from "./stats.ts";
+
+const LATE_MS = 5 * MINUTE;
+
+/** How the whole install is doing, with what needs the operator's attention in plain words. */
+export async function readStatus(context: Context) {
+  const { settings } = context;
+  const now = context.clock.now();
+  const sweptAt = await readBookmark(context.config, "last_sweep");
+  const lastSweepAt = sweptAt ? Number(sweptAt) : null;
+  const outboxes = await context.logs.all(countUnrouted);
+  const oldest = outboxes.flatMap((outbox) => (outbox.oldest === null ? [] : now - timeOf(outbox.oldest)));
+  const unrouted = {
+    count: outboxes.reduce((sum, { count }) => sum + count, 0),
+    oldestMs: oldest.length > 0 ? Math.max(0, ...oldest) : null,
+  };
+  const logs = await logSizes(context);
+  const secrets = await countSecretsByKey(context);
+
+  const missing = [
+    ...(settings.encryptionKeys.length > 0 ? [] : ["ENCRYPTION_KEY"]),
+    ...(context.env.EMAIL ? [] : ["EMAIL"]),
+    ...(settings.emailFrom ? [] : ["EMAIL_FROM"]),
+    ...(settings.operatorEmail ? [] : ["OPERATOR_EMAIL"]),
+  ];
+  const problems = [
+    ...settings.problems,
+    !canEmail(context) &&
+      "Email is not configured, so warnings go out as account events only. Bind EMAIL and set EMAIL_FROM.",
+    (lastSweepAt === null || now - lastSweepAt > LATE_MS) &&
+      "No sweep has finished in the last five minutes. Check the cron trigger, and the Worker's log for faults.",
+    (unrouted.oldestMs ?? 0) > LATE_MS &&
+      "Messages have waited over five minutes to be routed. Check the queue's consumer.",
+    secrets.unreadable > 0 &&
+      `Wrong encryption key: ${secrets.unreadable} stored secrets are under a key that ENCRYPTION_KEY does not list. Their deliveries wait until it does.`,
+    ...logs.map(({ binding, nearlyFull }) => nearlyFull && `The log database ${binding} is over 70% full.`),
+  ].filter((problem) => typeof problem === "string");
+
+  const email = { configured: canEmail(context), unsent: await countUnsentEmails(context.config) };
+  return { lastSweepAt, unrouted, logs, secrets, email, missing, problems };
+}
+
+/** The status, and the totals that only the metrics show. */
+export async function readMetrics(context: Context) {
+  const lastDay = Math.floor(context.clock.now() / HOUR) - 23;
+  const attempts = await context.logs.all((db) => readRecentAttempts(db, lastDay));
+  return {
+    ...(await readStatus(context)),
+    ...(await backlogOf(context)),
+    deliveries: byOrigin(await context.logs.all(readLifetimeUsage)),
+    endpoints: (await countEndpoints(context.config)) ?? { total: 0, off: 0, failing: 0 },
+    attempts: {
+      succeeded: attempts.reduce((sum, row) => sum + row.succeeded, 0),
+      failed: attempts.reduce((sum, row) => sum + row.failed, 0),
+    },
+  };
+}

@@ -1,0 +1,17 @@
+import openapiTypes, { astToString } from "openapi-typescript";
+import { expect, test } from "vitest";
+import { openApiDocument } from "../src/api/openapi.ts";
+
+// `npm run openapi` rewrites both files.
+
+const document = `${JSON.stringify(openApiDocument(), null, 2)}\n`;
+
+test("the committed OpenAPI document is the one that the routes generate", async () => {
+  await expect(document).toMatchFileSnapshot("../docs/openapi.json");
+});
+
+test("the client's types are the ones that the document generates", async () => {
+  const types = astToString(await openapiTypes(document, { defaultNonNullable: false }));
+  const header = "// Generated from the OpenAPI document by `npm run openapi`.\n\n";
+  await expect(header + types).toMatchFileSnapshot("../src/client/schema.ts");
+});
