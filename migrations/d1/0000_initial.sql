@@ -96,6 +96,11 @@ CREATE TABLE `projects` (
 --> statement-breakpoint
 CREATE INDEX `projects_by_account` ON `projects` (`account_id`,`id`);--> statement-breakpoint
 CREATE UNIQUE INDEX `projects_by_uid` ON `projects` (`account_id`,`uid`);--> statement-breakpoint
+CREATE TABLE `source_requests` (
+	`source_id` text PRIMARY KEY NOT NULL,
+	`requests` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `sources` (
 	`id` text PRIMARY KEY NOT NULL,
 	`created_at` integer NOT NULL,
@@ -103,12 +108,10 @@ CREATE TABLE `sources` (
 	`project_id` text NOT NULL,
 	`provider` text NOT NULL,
 	`name` text,
-	`token_hash` text NOT NULL,
 	`sealed` text NOT NULL,
 	`version` integer DEFAULT 1 NOT NULL
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `sources_token_hash_unique` ON `sources` (`token_hash`);--> statement-breakpoint
 CREATE INDEX `sources_by_project` ON `sources` (`project_id`,`id`);--> statement-breakpoint
 CREATE TABLE `attempts` (
 	`target` text NOT NULL,

@@ -9,6 +9,7 @@ import { projectOperations } from "./projects.ts";
 import { publishOperations } from "./publish.ts";
 import { replayOperations } from "./replay.ts";
 import { secretOperations } from "./secrets.ts";
+import { sourceOperations } from "./sources.ts";
 import { statsOperations } from "./stats.ts";
 import { statusOperations } from "./status.ts";
 
@@ -17,6 +18,7 @@ export const OPERATIONS: Record<string, Operation[]> = {
   Publishing: publishOperations,
   Projects: [...projectOperations, ...policyOperations],
   Endpoints: [...endpointOperations, ...listenerOperations],
+  Sources: sourceOperations,
   Secrets: secretOperations,
   Log: messageOperations,
   "Replay and test": replayOperations,

@@ -237,6 +237,143 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the providers, with their fields and set-up steps */
+        get: operations["listProviders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/projects/{project}/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project's sources */
+        get: operations["listProjectSources"];
+        put?: never;
+        /** Add a source */
+        post: operations["createSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the sources of every project */
+        get: operations["listSources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a source */
+        get: operations["getSource"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a source
+         * @description Its endpoints and messages stay.
+         */
+        delete: operations["deleteSource"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a source's name, secret or settings
+         * @description After a new `secret`, the previous one is accepted for 24 hours too. Null removes a value.
+         */
+        patch: operations["updateSource"];
+        trace?: never;
+    };
+    "/v1/sources/{id}/rotate-url": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give a source a new URL
+         * @description The old URL stops working within five seconds.
+         */
+        post: operations["rotateSourceUrl"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{id}/requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a source's recent requests, with their verdicts
+         * @description Accepted requests last as long as their messages. Of each other verdict, the last 50 are kept.
+         */
+        get: operations["listSourceRequests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{id}/sample": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a sample request, signed as the provider would sign it
+         * @description Nothing is sent: send it yourself to try the source. A source with no secret, or with a public key, gives 409.
+         */
+        post: operations["createSampleRequest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/endpoints/{id}/secret": {
         parameters: {
             query?: never;
@@ -827,6 +964,95 @@ export interface components {
                 average_ms: number | null;
                 slowest_ms: number | null;
             };
+        };
+        Provider: {
+            name: components["schemas"]["ProviderName"];
+            label: string;
+            /** @description The fields of a source that apply to this provider. */
+            fields: {
+                name: string;
+                label: string;
+                help: string;
+                secret: boolean;
+                required: boolean;
+                /** @description The first is the default. */
+                choices: string[] | null;
+            }[];
+            steps: string[];
+            notes: string[];
+            sample_type: string;
+        };
+        /** @enum {string} */
+        ProviderName: "stripe" | "github" | "gitlab" | "bitbucket" | "shopify" | "slack" | "twilio" | "standard" | "polar" | "paddle" | "lemonsqueezy" | "linear" | "zoom" | "meta" | "discord" | "sendgrid" | "mailgun" | "hubspot" | "square" | "vercel" | "sentry" | "typeform" | "intercom" | "telegram" | "twitch" | "woocommerce" | "razorpay" | "pagerduty" | "hmac" | "none";
+        CreatedSource: components["schemas"]["Source"] & {
+            /** @description The endpoint that `forward_to` made, with its secret. */
+            endpoint: components["schemas"]["CreatedEndpoint"] | null;
+        };
+        Source: {
+            id: string;
+            project_id: string;
+            provider: components["schemas"]["ProviderName"];
+            name: string | null;
+            /** @description Give this to the provider. Its path is `/in/TOKEN`. */
+            url: string;
+            /** @description A mask once it is set. */
+            secret: string | null;
+            /** @description True while events are refused for want of a secret. */
+            needs_secret: boolean;
+            /**
+             * Format: date-time
+             * @description Until then the previous secret is accepted as well.
+             */
+            previous_secret_expires_at: string | null;
+            /** @description For `meta`: the text it sends back when it checks the URL. Masked in reads. */
+            verify_token?: string | null;
+            /** @description For providers that sign the URL: the URL as they have it, if a proxy changes it on the way. */
+            public_url?: string | null;
+            /** @description For `standard`: the sender's id for this URL, if it checks the URL with a challenge. */
+            endpoint_id?: string | null;
+            /** @description For `hmac`: the header that holds the signature. */
+            header?: string | null;
+            /** @description For `hmac`: `sha256`, `sha1`, `sha384` or `sha512`. */
+            algorithm?: string | null;
+            /** @description For `hmac`: `hex` or `base64`. */
+            encoding?: string | null;
+            /** @description For `hmac`: text before the signature. */
+            prefix?: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        SourceRequest: {
+            /** @description The message's id if it was accepted. For a refusal, the `request_id` in the reply. */
+            id: string;
+            /** Format: date-time */
+            received_at: string;
+            /** @enum {string} */
+            verdict: "accepted" | "duplicate" | "handshake" | "refused";
+            /**
+             * @description Why it was not forwarded. Null for an accepted request and a handshake.
+             * @enum {string|null}
+             */
+            cause: "no_secret" | "unusable_secret" | "header_missing" | "signature_malformed" | "wrong_signature" | "wrong_token" | "timestamp_malformed" | "timestamp_too_old" | "timestamp_in_future" | "wrong_verify_token" | "handshake_malformed" | "unsupported_request" | "wrong_url" | "method_not_allowed" | "body_incomplete" | "body_too_large" | "duplicate" | null;
+            /** @description The cause in plain words. */
+            explanation: string | null;
+            /** @description How many like requests this entry stands for: more than one only in a flood. */
+            count: number;
+            /** @description The body's bytes, if it was read. */
+            size: number | null;
+            type: string | null;
+            event_id: string | null;
+            /** @description Its message, or the message that it repeats. */
+            message_id: string | null;
+        };
+        SampleRequest: {
+            /** @description The source's URL, on the origin that this call was made to. */
+            url: string;
+            /** @enum {string} */
+            method: "POST";
+            headers: {
+                [key: string]: string;
+            };
+            body_base64: string;
         };
         Secret: {
             /** @description Text whose UTF-8 bytes are the key. Null for a key that is not text, and for ed25519. */
@@ -1853,6 +2079,395 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProviders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Provider"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProjectSources: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Source"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /** @description The provider's secret or public key. Events are refused until it is set. */
+                    secret?: string | null;
+                    /** @description For `meta`: the text it sends back when it checks the URL. Masked in reads. */
+                    verify_token?: string | null;
+                    /** @description For providers that sign the URL: the URL as they have it, if a proxy changes it on the way. */
+                    public_url?: string | null;
+                    /** @description For `standard`: the sender's id for this URL, if it checks the URL with a challenge. */
+                    endpoint_id?: string | null;
+                    /** @description For `hmac`: the header that holds the signature. */
+                    header?: string | null;
+                    /** @description For `hmac`: `sha256`, `sha1`, `sha384` or `sha512`. */
+                    algorithm?: string | null;
+                    /** @description For `hmac`: `hex` or `base64`. */
+                    encoding?: string | null;
+                    /** @description For `hmac`: text before the signature. */
+                    prefix?: string | null;
+                    provider: components["schemas"]["ProviderName"];
+                    /** @description Creates an endpoint with this URL that gets the source's messages. */
+                    forward_to?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedSource"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSources: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["Source"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    name?: string | null;
+                    /** @description The provider's secret or public key. Events are refused until it is set. */
+                    secret?: string | null;
+                    /** @description For `meta`: the text it sends back when it checks the URL. Masked in reads. */
+                    verify_token?: string | null;
+                    /** @description For providers that sign the URL: the URL as they have it, if a proxy changes it on the way. */
+                    public_url?: string | null;
+                    /** @description For `standard`: the sender's id for this URL, if it checks the URL with a challenge. */
+                    endpoint_id?: string | null;
+                    /** @description For `hmac`: the header that holds the signature. */
+                    header?: string | null;
+                    /** @description For `hmac`: `sha256`, `sha1`, `sha384` or `sha512`. */
+                    algorithm?: string | null;
+                    /** @description For `hmac`: `hex` or `base64`. */
+                    encoding?: string | null;
+                    /** @description For `hmac`: text before the signature. */
+                    prefix?: string | null;
+                    /** @description How long from now the previous secret is accepted. 24 hours after a new `secret`, unless given. */
+                    overlap_seconds?: number;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rotateSourceUrl: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSourceRequests: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next_cursor` of the previous page. */
+                cursor?: string;
+                verdict?: "accepted" | "duplicate" | "handshake" | "refused";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        data: components["schemas"]["SourceRequest"][];
+                        next_cursor: string | null;
+                    };
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createSampleRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /** @description The provider's `sample_type` unless given. */
+                    type?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SampleRequest"];
+                };
             };
             /** @description An error */
             default: {

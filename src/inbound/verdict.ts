@@ -35,7 +35,9 @@ const STATUS_OF = {
   wrong_verify_token: 403,
   handshake_malformed: 400,
   unsupported_request: 400,
+  wrong_url: 404,
   method_not_allowed: 405,
+  body_incomplete: 408,
   body_too_large: 413,
 } as const;
 

@@ -3,6 +3,7 @@ import { claimChores, finishChores } from "../store/config/chores.ts";
 import { syncCallbacks } from "./callback-secret.ts";
 import type { Context } from "./context.ts";
 import { type Budget, purgeProject } from "./retention.ts";
+import { mirrorSource } from "./source-mirror.ts";
 
 /** By then no cache or request from before the change is still at work, so a chore done after that stays done. */
 const SETTLE_MS = 30 * SECOND;
@@ -11,6 +12,7 @@ const AGAIN_MS = 15 * SECOND;
 /** Says whether nothing is left to do. Every one is safe to repeat. */
 async function doChore(context: Context, subject: string, budget: Budget): Promise<boolean> {
   if (subject.startsWith("prj_")) return purgeProject(context, subject, budget);
+  if (subject.startsWith("src_")) return mirrorSource(context, subject).then(() => true);
   if (subject.startsWith("acc_")) return syncCallbacks(context, subject).then(() => true);
   return !(await context.callObject(subject, (object, call) => object.sync(call))).unlogged;
 }

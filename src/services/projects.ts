@@ -7,6 +7,7 @@ import type { Caller } from "./access.ts";
 import type { Context } from "./context.ts";
 import { chooseShard } from "./log-size.ts";
 import { purgeProject } from "./retention.ts";
+import { removeMirrors } from "./source-mirror.ts";
 import { syncTargets } from "./sync.ts";
 
 export type ProjectFields = Partial<Pick<Project, "uid" | "name" | "envelope" | "policy" | "redact" | "notifyEmail">>;
@@ -66,9 +67,10 @@ export async function updateProject(context: Context, id: string, fields: Projec
 
 /** Its endpoints stop and its messages vanish at once. Their rows and bodies follow in steps. */
 export async function deleteProject(context: Context, project: Project): Promise<void> {
-  const { endpointIds } = await store.deleteProject(context.config, project.id, context.clock.now());
+  const { endpointIds, sourceIds } = await store.deleteProject(context.config, project.id, context.clock.now());
   context.cache.clear();
   await syncTargets(context, endpointIds);
   await hideOwner(context.logs.get(project.shard), project.id);
   context.inBackground("purge", purgeProject(context, project.id, { steps: 5 }));
+  await removeMirrors(context, sourceIds);
 }

@@ -1,8 +1,8 @@
-import { and, count, desc, eq, ne, or, sql } from "drizzle-orm";
+import { and, count, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
 import { describeFault } from "../../core/errors.ts";
 import { addChores, addChoresFor } from "./chores.ts";
 import { among, beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
-import { endpoints, type Project, projects, sources } from "./schema.ts";
+import { endpoints, type Project, projects, sourceRequests, sources } from "./schema.ts";
 
 export const isUidTaken = (error: unknown): boolean => /UNIQUE.*projects\.uid/.test(describeFault(error));
 
@@ -49,16 +49,18 @@ export async function updateProject(db: ConfigDb, id: string, fields: Partial<Pr
 
 /** Deletes the project with its endpoints and sources, and gives their ids. */
 export async function deleteProject(db: ConfigDb, id: string, now: number) {
+  const ownSources = db.select({ id: sources.id }).from(sources).where(eq(sources.projectId, id));
   const [deletedEndpoints, deletedSources] = await db
     .batch([
       addChores(db, [id], now),
       addChoresFor(db, endpoints, eq(endpoints.projectId, id), now),
       addChoresFor(db, sources, eq(sources.projectId, id), now),
+      db.delete(sourceRequests).where(inArray(sourceRequests.sourceId, ownSources)),
       db.delete(projects).where(eq(projects.id, id)),
       db.delete(endpoints).where(eq(endpoints.projectId, id)).returning({ id: endpoints.id }),
       db.delete(sources).where(eq(sources.projectId, id)).returning({ id: sources.id }),
     ])
-    .then((results) => [results[4], results[5]] as const);
+    .then((results) => [results[5], results[6]] as const);
   return { endpointIds: deletedEndpoints.map((row) => row.id), sourceIds: deletedSources.map((row) => row.id) };
 }
 

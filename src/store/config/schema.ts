@@ -5,6 +5,7 @@ import type { Envelope } from "../../core/envelope.ts";
 import type { Health } from "../../core/health.ts";
 import type { PolicySetting } from "../../core/policy.ts";
 import type { Signature } from "../../core/signing-keys.ts";
+import type { SourceRequest } from "../../core/source-request.ts";
 import type { OffPeriod } from "../../core/target.ts";
 
 // Times are Unix milliseconds. A `sealed` column is encrypted under its row's id. `version` rises with every edit.
@@ -97,13 +98,18 @@ export const sources = sqliteTable(
     projectId: text("project_id").notNull(),
     provider: text("provider").notNull(),
     name: text("name"),
-    /** The hash of the token in its URL. */
-    tokenHash: text("token_hash").notNull().unique(),
+    /** The secret part of its URL, the provider's secrets and its settings. */
     sealed: text("sealed").notNull(),
     version: version(),
   },
   (table) => [index("sources_by_project").on(table.projectId, table.id)],
 );
+
+/** A source's latest requests that left no message. They share a row, so any number of them cost one written row. */
+export const sourceRequests = sqliteTable("source_requests", {
+  sourceId: text("source_id").primaryKey(),
+  requests: json<SourceRequest[]>("requests").notNull(),
+});
 
 export const eventTypes = sqliteTable(
   "event_types",

@@ -1,0 +1,19 @@
+export const VERDICTS = ["accepted", "duplicate", "handshake", "refused"] as const;
+
+/** What became of one request to a source's URL. It holds nothing of an unverified sender's choosing. */
+export interface SourceRequest {
+  id: string;
+  at: number;
+  verdict: (typeof VERDICTS)[number];
+  /** How many like requests it stands for: more than one only in a flood. */
+  count: number;
+  cause?: string;
+  explanation?: string;
+  size?: number;
+  type?: string;
+  eventId?: string;
+  messageId?: string;
+}
+
+/** How many requests of each verdict are kept for a source. Accepted ones are messages, and last as those do. */
+export const KEPT_REQUESTS = 50;
