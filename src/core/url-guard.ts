@@ -8,6 +8,8 @@ export interface UrlRules {
   allowLoopback: boolean;
 }
 
+/** The URL parser lets through much that no resolver takes, such as `*.example.com` or `{tenant}.example.com`. */
+const HOST_NAME = /^(?=.{1,253}$)[\w-]{1,63}(\.[\w-]{1,63})*$/;
 const INTERNAL_SUFFIX =
   /(^|\.)(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa|onion|svc|cluster|consul)$/;
 /** Public names that resolve to loopback, or to whatever address they spell out. */
@@ -21,13 +23,14 @@ export function urlProblem(text: string, rules: UrlRules): string | null {
   if (url.port === "0") return "Port 0 cannot be reached.";
 
   // The URL parser has already turned every decimal, octal, hex and short form of an address into the usual one.
-  const host = url.hostname.replace(/^\[|\]$|\.+$/g, "");
+  const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
   const range = ipaddr.isValid(host) ? ipaddr.parse(host).range() : null;
   if (range === "loopback" || host === "localhost") {
     return rules.allowLoopback ? null : "Loopback addresses are not allowed. Use a public host name.";
   }
   if (range === "unicast") return "Bare IP addresses are not allowed, as Workers cannot fetch them. Use a host name.";
   if (range) return `Private and reserved addresses are not allowed (${range}). Use a public host name.`;
+  if (!HOST_NAME.test(host)) return "This is not a valid host name. Look for a stray character or a doubled dot.";
   if (!host.includes(".") || INTERNAL_SUFFIX.test(host) || ADDRESS_IN_NAME.test(host)) {
     return "Internal host names are not allowed. Use a public host name.";
   }
