@@ -1,0 +1,57 @@
+import { setTimeout } from "node:timers/promises";
+import { drive, mapValues, medians } from "../load.ts";
+import { BATCH } from "../systems.ts";
+import { atLeast, untargeted, whole } from "../table.ts";
+
+/** Lets a system finish logging before the next one is timed. */
+export const QUIET_MS = 600;
+
+export async function rate(receiver, deliveries, requests, send) {
+  const ms = await receiver.time(deliveries, () => drive(requests, send));
+  await setTimeout(QUIET_MS);
+  return (deliveries / ms) * 1000;
+}
+
+const CASES = [
+  { label: "one endpoint", endpoints: 1, messages: 4000, batches: 100, overTextbook: 2.5 },
+  { label: "ten endpoints", endpoints: 10, messages: 1000, batches: 20, overTextbook: 3.5 },
+];
+
+export async function* throughput({ product, yardsticks, receiver, chart }) {
+  for (const { label, endpoints, messages, overTextbook } of CASES) {
+    const urls = receiver.urls("fast", endpoints);
+    const { send } = await product.project(urls);
+    const senders = { hookline: () => send(), textbook: yardsticks.textbook(urls), limit: yardsticks.limit(urls) };
+    const rates = await medians(
+      mapValues(senders, (each, name) => {
+        // Half as many for the slow one, which would otherwise take most of the benchmark's time.
+        const count = name === "textbook" ? messages / 2 : messages;
+        return () => rate(receiver, count * endpoints, count, each);
+      }),
+    );
+    chart.push({ label, bars: rates });
+    const against = (other) => [
+      `Deliveries a second, ${label}: Hookline / ${other}`,
+      `${whole(rates.hookline)} / ${whole(rates[other])}`,
+      rates.hookline / rates[other],
+    ];
+    yield atLeast(...against("textbook"), overTextbook);
+    yield atLeast(...against("limit"), 0.6, "%");
+  }
+}
+
+export async function* batches({ product, bullmq, receiver, chart }) {
+  for (const { label, endpoints, batches } of CASES) {
+    const urls = receiver.urls("fast", endpoints);
+    const { sendBatch } = await product.project(urls);
+    const senders = { hookline: sendBatch, ...(bullmq && { BullMQ: bullmq.batches(urls) }) };
+    const rates = await medians(
+      mapValues(senders, (send) => () => rate(receiver, batches * BATCH * endpoints, batches, send)),
+    );
+    chart.push({ label: `${label}, in batches`, bars: rates });
+    const measure = `Deliveries a second in batches, ${label}: Hookline / BullMQ`;
+    yield bullmq
+      ? atLeast(measure, `${whole(rates.hookline)} / ${whole(rates.BullMQ)}`, rates.hookline / rates.BullMQ, 1)
+      : untargeted(measure, `${whole(rates.hookline)} / skipped, as there is no redis-server`);
+  }
+}

@@ -1,0 +1,2 @@
+CREATE TABLE events (id TEXT, body TEXT);
+CREATE TABLE outcomes (event_id TEXT, url TEXT, status INTEGER);
