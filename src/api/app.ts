@@ -3,6 +3,7 @@ import { Hono, type Context as HonoContext } from "hono";
 import { routePath } from "hono/route";
 import { HooklineError } from "../core/errors.ts";
 import { formatBytes, KIB } from "../core/limits.ts";
+import { receive } from "../inbound/door.ts";
 import { authenticate, forbidden, type Role } from "../services/access.ts";
 import type { Context } from "../services/context.ts";
 import { errorResponse } from "./errors.ts";
@@ -70,6 +71,7 @@ export function createApp(): Hono<AppEnv> {
   );
 
   app.get("/health", (c) => c.json({ status: "ok" }));
+  app.all("/in/:token", (c) => receive(c.env, c.req.raw, c.req.param("token")));
   let document: string | undefined;
   app.get("/openapi.json", () => {
     document ??= JSON.stringify(openApiDocument());

@@ -22,7 +22,10 @@ export function inspect(source: Source, inbound: InboundRequest, nowMs: number):
 
   const opening = provider.openHandshake?.({ ...context, secret: secrets[0] });
   if (opening) return opening;
-  if (inbound.method !== "POST") return refuse("method_not_allowed", "Events must be sent with POST.");
+  if (inbound.method !== "POST") {
+    const allow = provider.handshakeMethod ? `${provider.handshakeMethod}, POST` : "POST";
+    return { ...refuse("method_not_allowed", "Events must be sent with POST."), allow };
+  }
   if (!provider.secret) return accept(provider, context.request);
 
   const secret = signer(provider.secret, secrets, context, nowMs);

@@ -39,6 +39,8 @@ export interface Provider {
   /** Limits of the scheme, and facts that the provider's own documents or code do not confirm. */
   notes?: string[];
 
+  /** The method of its handshake, where that is not POST. */
+  handshakeMethod?: "GET" | "HEAD";
   /** Answers a handshake that comes unsigned. `secret` is the newest one. */
   openHandshake?(context: Context & { secret?: string }): Handshake | Refusal | undefined;
   /** Answers a handshake once it is verified. `secret` is the one that signed it. */

@@ -50,6 +50,8 @@ export interface Refusal {
   cause: Cause;
   /** Holds no secret and none of the sender's text, so it is safe to store and to send back. */
   message: string;
+  /** With a 405, the methods that the source takes. */
+  allow?: string;
 }
 
 export type Verdict = Accepted | Handshake | Refusal;

@@ -90,6 +90,7 @@ async function store(context: Context, shard: number, messages: Prepared[]): Pro
   return first.catch(() => write(context, shard, messages, isBatch));
 }
 
+const canConflict = (claim: Claim) => claim.fingerprint !== null || claim.requestKey !== null;
 const sameEvent = (a: Claim, b: Claim) => a.eventId === b.eventId && a.scope === b.scope;
 const sameRequest = (a: Claim, b: Claim) => a.requestKey !== null && a.requestKey === b.requestKey;
 
@@ -115,7 +116,9 @@ async function storeAll(context: Context, messages: Prepared[]): Promise<Accepte
   const byShard = groupBy(messages, (message) => message.shard);
   const claimants = (of: Claim[]): Promise<Claimant[]> => context.logs.all((db) => findClaimants(db, of));
   // No transaction spans two databases, so where the log has several a batch looks for conflicts first.
-  if (messages.length > 1 && context.logs.byShard.size > 1) refuseConflicts(messages, await claimants(messages));
+  if (messages.length > 1 && context.logs.byShard.size > 1 && messages.some(canConflict)) {
+    refuseConflicts(messages, await claimants(messages));
+  }
 
   const written = await mapLimited(byShard, ([shard, ofShard]) => store(context, shard, ofShard));
   const seqOf = ({ nonce }: Prepared) => written.find((seqs) => seqs.has(nonce))?.get(nonce);
@@ -154,22 +157,26 @@ async function storeAll(context: Context, messages: Prepared[]): Promise<Accepte
 }
 
 /** Stores the messages and queues them for routing. When it returns, every one is in D1. */
+export async function acceptPrepared(context: Context, messages: Prepared[]): Promise<Accepted[]> {
+  if (messages.length > 1) refuseConflicts(messages, messages);
+  const accepted = await storeAll(context, messages);
+  for (const [index, each] of accepted.entries()) {
+    const { origin, ownerId, size } = messages[index] as Prepared;
+    context.log("accepted", {
+      message_id: messageId(each),
+      owner_id: ownerId,
+      origin,
+      size,
+      duplicate: each.duplicate,
+    });
+  }
+  return accepted;
+}
+
+/** Prepares and stores, and tells the caller to send again if storage fails. */
 export async function accept(context: Context, drafts: Draft[]): Promise<Accepted[]> {
   try {
-    const messages = await mapLimited(drafts, (draft) => prepare(context, draft));
-    if (messages.length > 1) refuseConflicts(messages, messages);
-    const accepted = await storeAll(context, messages);
-    for (const [index, each] of accepted.entries()) {
-      const { origin, ownerId, size } = messages[index] as Prepared;
-      context.log("accepted", {
-        message_id: messageId(each),
-        owner_id: ownerId,
-        origin,
-        size,
-        duplicate: each.duplicate,
-      });
-    }
-    return accepted;
+    return await acceptPrepared(context, await mapLimited(drafts, (draft) => prepare(context, draft)));
   } catch (error) {
     if (error instanceof HooklineError) throw error;
     context.fault("accept", error);

@@ -9,6 +9,7 @@ import { sendEmails } from "./emails.ts";
 import { resealSecrets } from "./key-rotation.ts";
 import { expireListeners } from "./listeners.ts";
 import { warnOfFullLogs } from "./log-size.ts";
+import { drainSpool } from "./relay.ts";
 import { applyRetention, removeLeftovers, removeOrphans } from "./retention.ts";
 import { enqueue } from "./route.ts";
 
@@ -20,8 +21,8 @@ const CHECK_STEP = 10_000;
 const CHASE_STEP = 4000;
 const MOST_WAKES = 2000;
 
-/** One sweep may make 1,000 calls to D1. These shares add up to about 900, and are divided among the databases. */
-const SHARES = { checks: 40, chases: 20, chores: 100, purges: 30, emails: 30, retention: 180 };
+/** One sweep may make 1,000 calls to D1. These shares add up to about 950, and are divided among the databases. */
+const SHARES = { checks: 40, chases: 20, chores: 100, purges: 30, emails: 30, spool: 15, retention: 180 };
 
 async function wake(context: Context, targets: Set<string>): Promise<void> {
   // From a random place, so that every one gets its turn when there are too many for one sweep.
@@ -60,6 +61,7 @@ export async function sweep(context: Context): Promise<void> {
       context.fault(`sweep: ${name}`, error);
     });
 
+  await step("spool", () => drainSpool(context, SHARES.spool));
   const stalled = new Set<string>();
   for (const db of context.logs.byShard.values()) await step("outbox", () => sweepLog(context, db, stalled));
   await step("stalled objects", () => wake(context, stalled));

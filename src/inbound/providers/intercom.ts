@@ -10,6 +10,7 @@ export const intercom: Provider = {
     "On the app's Webhooks page, enter the source's URL and choose topics.",
   ],
   notes: ["That the client secret is the key is known from third parties only."],
+  handshakeMethod: "HEAD",
   openHandshake: ({ request }) => (request.method === "HEAD" ? handshake(OK) : undefined),
   type: (request) => request.json("topic"),
   id: (request) => request.json("id"),

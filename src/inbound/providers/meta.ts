@@ -19,6 +19,7 @@ export const meta: Provider = {
     "Set the app secret, from the app's basic settings, as the source's secret.",
     "In the app's webhook settings, enter the source's URL and the same verify token, then subscribe to fields.",
   ],
+  handshakeMethod: "GET",
   openHandshake({ request, settings }) {
     if (request.method !== "GET") return undefined;
     const challenge = request.query("hub.challenge");

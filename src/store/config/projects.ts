@@ -20,6 +20,10 @@ export const findProjects = (db: ConfigDb, accountId: string, references: string
     .where(or(byId, and(inAccount, among(projects.uid, references))));
 };
 
+export async function existingProjectIds(db: ConfigDb, ids: string[]): Promise<string[]> {
+  return (await db.select({ id: projects.id }).from(projects).where(among(projects.id, ids))).map(({ id }) => id);
+}
+
 export const listProjects = (db: ConfigDb, accountId: string, page: IdPage): Promise<Project[]> =>
   db
     .select()

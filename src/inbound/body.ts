@@ -1,0 +1,59 @@
+import { Buffer } from "node:buffer";
+import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { formatBytes, LIMITS } from "../core/limits.ts";
+import { SMALL_BODY_BYTES, takeRoom } from "../services/body-room.ts";
+import type { Context } from "../services/context.ts";
+import { type Refusal, refuse } from "./verdict.ts";
+
+/** A sender that stalls must not keep the room from others. */
+const UPLOAD_SECONDS = 20;
+
+const TOO_LARGE = refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`);
+const INCOMPLETE = refuse("body_incomplete", `The body broke off, or took over ${UPLOAD_SECONDS} seconds to arrive.`);
+
+/**
+ * Reads a request's body and lends it to `use`. A large one first waits for room in the isolate, and is read straight
+ * into its one buffer. Reading stops as soon as it is known to be past the limit.
+ */
+export async function withBody<T>(
+  context: Context,
+  request: Request,
+  use: (body: Uint8Array) => Promise<T>,
+): Promise<T | Refusal> {
+  const declared = request.headers.get("content-length");
+  const most = declared === null ? LIMITS.inboundBytes : Number(declared);
+  if (most > LIMITS.inboundBytes) return TOO_LARGE;
+  const reader = request.body?.getReader();
+  let size = 0;
+
+  /** Passes on parts until the body ends or is past `limit`. */
+  async function read(limit: number, keep: (part: Uint8Array, offset: number) => void) {
+    const reading = async () => {
+      while (reader && size <= limit) {
+        const { done, value } = await reader.read();
+        if (done) break;
+        if (size + value.length <= most) keep(value, size);
+        size += value.length;
+      }
+    };
+    const outcome = await within(context.clock, UPLOAD_SECONDS * SECOND, reading()).catch(() => TIMED_OUT);
+    if (outcome !== TIMED_OUT) return size > most ? TOO_LARGE : undefined;
+    reader?.cancel().catch(() => {});
+    return INCOMPLETE;
+  }
+
+  // Without Content-Length, only reading tells a small body from a large one.
+  const start: Uint8Array[] = [];
+  const early = await read(SMALL_BODY_BYTES, (part) => start.push(part));
+  if (early) return early;
+  if (size <= SMALL_BODY_BYTES) return use(Buffer.concat(start));
+
+  const release = await takeRoom(context, most);
+  try {
+    const whole = new Uint8Array(most);
+    whole.set(Buffer.concat(start));
+    return (await read(most, (part, offset) => whole.set(part, offset))) ?? (await use(whole.subarray(0, size)));
+  } finally {
+    release();
+  }
+}
