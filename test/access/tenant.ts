@@ -1,0 +1,80 @@
+import { expect } from "vitest";
+import { OPERATIONS } from "../../src/api/operations.ts";
+import { eventually } from "../support/hookline.ts";
+
+/** Every route. Deletes come last, the project's at the very end, so that one tenant can go through them all. */
+export const operations = Object.values(OPERATIONS)
+  .flat()
+  .toSorted((a, b) => turnOf(a) - turnOf(b));
+
+function turnOf({ id, method }) {
+  return id === "deleteProject" ? 2 : Number(method === "delete");
+}
+
+export const EVENT = { type: "invoice.paid", payload: { total: 1 } };
+
+/** A project with one of everything, and a message that has been delivered. */
+export async function createProject(api, uid) {
+  const project = await api.post("/v1/projects", { uid });
+  const under = `/v1/projects/${project.id}`;
+  const endpoint = await api.post(`${under}/endpoints`, { url: "https://receiver.example.com/hook" });
+  const source = await api.post(`${under}/sources`, { provider: "github", secret: "the provider's secret" });
+  const message = await api.post(`${under}/messages`, EVENT);
+  await settled(api, message);
+  const listener = await api.post(`${under}/listeners`, { event_types: ["listened.to"] });
+  const portal = async (fields) => (await api.post(`${under}/portal-links`, fields)).token;
+  return { project, endpoint, source, message, listener, portal };
+}
+
+/** A new account with one of everything. `api` holds its full key; `key` is a spare, publish-only one. */
+export async function createTenant(hookline) {
+  const account = await hookline.api.post("/v1/accounts", {});
+  const api = hookline.as(account.api_key);
+  const key = await api.post("/v1/api-keys", { scope: "publish" });
+  const eventType = await api.put(`/v1/event-types/about.${account.id}`, {});
+  return { account, api, key, eventType, ...(await createProject(api, "shop")) };
+}
+
+/** Waits until the message has been routed and none of its deliveries is pending. */
+export const settled = (api, { id }) =>
+  eventually(async () => {
+    const message = await api.get(`/v1/messages/${id}`);
+    expect(message).toMatchObject({ routed: true, delivery_counts: { pending: 0 } });
+    return message;
+  });
+
+/** What each collection in a path names. A route under a new one fails until it is added here. */
+export const idsOf = (tenant) => ({
+  accounts: tenant.account.id,
+  "api-keys": tenant.key.id,
+  "event-types": tenant.eventType.type,
+  projects: tenant.project.id,
+  endpoints: tenant.endpoint.id,
+  listeners: tenant.listener.id,
+  sources: tenant.source.id,
+  messages: tenant.message.id,
+});
+
+/** The bodies of the routes that do not take `{}`. */
+const bodiesOf = (tenant) => ({
+  publish: EVENT,
+  publishBatch: { messages: [{ project: tenant.project.id, ...EVENT }] },
+  publishAccountEvent: EVENT,
+  sendCallback: { webhook_url: "https://jobs.example.com/done", body: {} },
+  createEndpoint: { url: "https://added.example.com/hook" },
+  createSource: { provider: "github" },
+  updateProject: { name: "Changed" },
+  updateEndpoint: { description: "Changed" },
+  updateSource: { name: "Changed" },
+  putEventType: { description: "Changed" },
+});
+
+/** A valid call of the operation on the tenant's own resources, as arguments for `api.request`. */
+export function callOf(operation, tenant) {
+  const path = operation.path.replace(/([\w-]+)\/{\w+}/g, (_, collection) => {
+    const id = idsOf(tenant)[collection];
+    if (!id) throw new Error(`The tenant has nothing in "${collection}" for ${operation.id}.`);
+    return `${collection}/${id}`;
+  });
+  return [operation.method.toUpperCase(), path, operation.body && (bodiesOf(tenant)[operation.id] ?? {})];
+}
