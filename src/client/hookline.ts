@@ -1,0 +1,122 @@
+import { exactJson, type ValueOrText } from "./exact-json.ts";
+import type { BatchMessage, NewEvent, NewMessage, Receipt } from "./publisher.ts";
+import { type BodyOf, routesOn, withId } from "./routes.ts";
+import type { components, operations } from "./schema.ts";
+import { type CallOptions, type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
+
+type Schemas = components["schemas"];
+
+export interface SendOptions extends CallOptions {
+  /** Default: a new one for each call, which covers its retries. Give your own to cover a restart too. */
+  idempotency_key?: string;
+}
+
+export type NewCallback = { webhook_url: string } & (({ dry_run?: boolean } & ValueOrText<"body">) | { dry_run: true });
+export type TestSend = BodyOf<operations["testEndpoint"]> & { payload_text?: string };
+
+/** A client for one Hookline install. It holds no connection, so there is nothing to close. */
+export function createClient(clientOptions: ClientOptions) {
+  const transport = new Transport(clientOptions);
+  const { route, list } = routesOn(transport);
+
+  function send<Reply>(path: string, body: string, options: SendOptions = {}) {
+    const idempotency_key = options.idempotency_key ?? crypto.randomUUID();
+    return transport.json("POST", path, { ...options, body, idempotency_key }) as Promise<Reply>;
+  }
+
+  return {
+    url: transport.url,
+
+    publish: async (project: string, message: NewMessage, options?: SendOptions) =>
+      send<Receipt>(withId("/v1/projects/{project}/messages", project), exactJson(message, "payload"), options),
+    /** Up to 100 messages. One invalid message refuses all. The receipts are in the order of the messages. */
+    async publishBatch(messages: BatchMessage[], options?: SendOptions) {
+      const body = `{"messages":[${messages.map((message) => exactJson(message, "payload"))}]}`;
+      return (await send<{ data: Receipt[] }>("/v1/messages/batch", body, options)).data;
+    },
+    publishAccountEvent: async (event: NewEvent, options?: SendOptions) =>
+      send<Receipt>("/v1/account/events", exactJson(event, "payload"), options),
+
+    callbacks: {
+      send: async (callback: NewCallback, options?: SendOptions) =>
+        send<Schemas["CallbackReceipt"]>("/v1/callbacks", exactJson(callback, "body"), options),
+      secret: route("get", "/v1/account/webhooks/signing-secret"),
+      rotateSecret: route("post", "/v1/account/webhooks/signing-secret/rotate"),
+    },
+    projects: {
+      create: route("post", "/v1/projects"),
+      list: list("/v1/projects"),
+      get: route("get", "/v1/projects/{project}"),
+      update: route("patch", "/v1/projects/{project}"),
+      delete: route("delete", "/v1/projects/{project}"),
+      createPortalLink: route("post", "/v1/projects/{project}/portal-links"),
+    },
+    endpoints: {
+      create: route("post", "/v1/projects/{project}/endpoints"),
+      createListener: route("post", "/v1/projects/{project}/listeners"),
+      list: list("/v1/projects/{project}/endpoints"),
+      listAll: list("/v1/endpoints"),
+      get: route("get", "/v1/endpoints/{id}"),
+      update: route("patch", "/v1/endpoints/{id}"),
+      delete: route("delete", "/v1/endpoints/{id}"),
+      secret: route("get", "/v1/endpoints/{id}/secret"),
+      rotateSecret: route("post", "/v1/endpoints/{id}/rotate-secret"),
+      recover: route("post", "/v1/endpoints/{id}/recover"),
+      deliveries: list("/v1/endpoints/{id}/deliveries"),
+      stats: route("get", "/v1/endpoints/{id}/stats"),
+      async test(id: string, input: TestSend = {}, options?: CallOptions) {
+        const request = { ...options, body: exactJson(input, "payload") };
+        return (await transport.json("POST", withId("/v1/endpoints/{id}/test", id), request)) as Schemas["TestResult"];
+      },
+    },
+    sources: {
+      create: route("post", "/v1/projects/{project}/sources"),
+      list: list("/v1/projects/{project}/sources"),
+      listAll: list("/v1/sources"),
+      get: route("get", "/v1/sources/{id}"),
+      update: route("patch", "/v1/sources/{id}"),
+      delete: route("delete", "/v1/sources/{id}"),
+      rotateUrl: route("post", "/v1/sources/{id}/rotate-url"),
+      requests: list("/v1/sources/{id}/requests"),
+      sample: route("post", "/v1/sources/{id}/sample"),
+      providers: list("/v1/providers"),
+    },
+    messages: {
+      list: list("/v1/messages"),
+      get: route("get", "/v1/messages/{id}"),
+      attempts: list("/v1/messages/{id}/attempts"),
+      retry: route("post", "/v1/messages/{id}/retry"),
+      /** The exact bytes that are sent. */
+      body: async (id: string, options?: CallOptions) => transport.bytes(withId("/v1/messages/{id}/body", id), options),
+      eraseBody: route("delete", "/v1/messages/{id}/body"),
+    },
+    eventTypes: {
+      list: list("/v1/event-types"),
+      get: route("get", "/v1/event-types/{type}"),
+      put: route("put", "/v1/event-types/{type}"),
+      delete: route("delete", "/v1/event-types/{type}"),
+    },
+    accounts: {
+      create: route("post", "/v1/accounts"),
+      list: list("/v1/accounts"),
+      get: route("get", "/v1/accounts/{id}"),
+      update: route("patch", "/v1/accounts/{id}"),
+    },
+    apiKeys: {
+      create: route("post", "/v1/api-keys"),
+      list: list("/v1/api-keys"),
+      revoke: route("delete", "/v1/api-keys/{id}"),
+    },
+    me: route("get", "/v1/me"),
+    policies: route("get", "/v1/policies"),
+    stats: route("get", "/v1/stats"),
+    status: route("get", "/v1/status"),
+    usage: route("get", "/v1/usage"),
+
+    /** Any route, with a body of your own text. */
+    request: (method: string, path: `/${string}`, options?: RequestOptions) =>
+      transport.json(method.toUpperCase(), path, options),
+  };
+}
+
+export type Hookline = ReturnType<typeof createClient>;
