@@ -1,0 +1,11 @@
+import type { Command } from "commander";
+import { examples, remoteCommand } from "./flags.ts";
+
+export function doctor(program: Command) {
+  remoteCommand(program, "doctor", "check an install, and say what needs attention")
+    .addHelpText(
+      "after",
+      examples("hookline doctor", "HOOKLINE_TOKEN=… hookline doctor --url https://hooks.example.com"),
+    )
+    .action(async (options) => (await import("../remote/doctor.ts")).doctor(options));
+}

@@ -1,0 +1,78 @@
+import { type Command, Option } from "commander";
+import {
+  examples,
+  listCommand,
+  parseCount,
+  parseDuration,
+  parseHeader,
+  parseList,
+  projectOption,
+  remoteCommand,
+  statusOption,
+} from "./flags.ts";
+
+const work = () => import("../remote/endpoints.ts");
+
+const withFields = (command: Command) =>
+  command
+    .option("-e, --events <types>", "exact types, or patterns such as 'invoice.*'; all at first", parseList)
+    .option("--sources <ids>", "get these sources' messages instead of published ones", parseList)
+    .option("--account-events <types>", "account events to get", parseList)
+    .option("--description <text>", "for people")
+    .option("-H, --header <header>", '"Name: value", sent with each request (repeatable; replaces all)', parseHeader)
+    .option("--policy <preset>", "standard, persistent or brief")
+    .option("--rate-limit <count>", "the most requests in a second", parseCount)
+    .addOption(new Option("--signature <kind>", "how requests are signed").choices(["hmac", "ed25519"]))
+    .option("--notify-email <address>", "where its warnings go");
+
+export function endpoints(program: Command) {
+  const group = program
+    .command("endpoints")
+    .description("manage where webhooks go")
+    .addHelpText(
+      "afterAll",
+      examples(
+        "hookline endpoints create https://example.com/hook --project demo --events 'invoice.*'",
+        "hookline endpoints list --only attention",
+        "hookline endpoints test ep_… --check-signature",
+      ),
+    );
+
+  listCommand(group, "list", "list endpoints", true)
+    .addOption(projectOption("only this project's"))
+    .addOption(new Option("--only <state>", "attention is off or failing").choices(["active", "off", "attention"]))
+    .option("--search <text>", "part of the URL, the description or the id")
+    .action(async (options) => (await work()).list(options));
+  withFields(remoteCommand(group, "create <target>", "add an endpoint with this URL, and show its secret"))
+    .addOption(projectOption().makeOptionMandatory())
+    .option("--secret <secret>", "bring your own, as text or in whsec_ form")
+    .action(async (target, options) => (await work()).create(target, options));
+  remoteCommand(group, "get <id>", "show an endpoint").action(async (id, options) => (await work()).get(id, options));
+  withFields(remoteCommand(group, "update <id>", "change an endpoint, for waiting retries too"))
+    .option("--target <url>", "its new URL")
+    .action(async (id, options) => (await work()).update(id, options));
+  remoteCommand(group, "enable <id>", "switch an endpoint on").action(async (id, options) =>
+    (await work()).setActive(id, true, options),
+  );
+  remoteCommand(group, "disable <id>", "switch an endpoint off; its deliveries are held").action(async (id, options) =>
+    (await work()).setActive(id, false, options),
+  );
+  remoteCommand(group, "delete <id>", "delete an endpoint and cancel its open deliveries")
+    .option("-y, --yes", "do not ask")
+    .action(async (id, options) => (await work()).remove(id, options));
+  remoteCommand(group, "secret <id>", "reveal an endpoint's secret, in both forms").action(async (id, options) =>
+    (await work()).secret(id, options),
+  );
+  remoteCommand(group, "rotate-secret <id>", "give an endpoint a new secret")
+    .option("--secret <secret>", "bring your own")
+    .option("--overlap <length>", "how long the old one goes on signing; 24h unless given", parseDuration)
+    .action(async (id, options) => (await work()).rotateSecret(id, options));
+  remoteCommand(group, "test <id>", "send a test request; exits with 1 if it fails")
+    .option("--type <type>", "its event type")
+    .option("--payload <json>", "the type's example unless given")
+    .option("--check-signature", "also check that the receiver refuses a wrong signature")
+    .action(async (id, options) => (await work()).test(id, options));
+  listCommand(group, "deliveries <id>", "list an endpoint's deliveries")
+    .addOption(statusOption())
+    .action(async (id, options) => (await work()).deliveries(id, options));
+}

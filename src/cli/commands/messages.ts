@@ -1,0 +1,65 @@
+import { type Command, Option } from "commander";
+import { examples, listCommand, parsePast, projectOption, remoteCommand, statusOption } from "./flags.ts";
+
+const work = () => import("../remote/messages.ts");
+
+const withFilters = (command: Command) =>
+  command
+    .addOption(projectOption("only this project's"))
+    .option("--type <type>", "only this event type")
+    .addOption(
+      new Option("--origin <origin>", "how it came in").choices(["api", "inbound", "account", "callback", "test"]),
+    )
+    .option("--source <id>", "only those relayed by this source")
+    .option("--since <time>", "such as 30m, 2d or 2027-01-31T09:00:00Z", parsePast);
+
+export function messages(program: Command) {
+  const group = program
+    .command("messages")
+    .description("search the log, and look into a message")
+    .addHelpText(
+      "afterAll",
+      examples(
+        "hookline messages --project demo --status exhausted --since 2h",
+        "hookline messages get msg_…",
+        "hookline messages body msg_… > body.json",
+      ),
+    );
+
+  withFilters(listCommand(group, "list", "search the log", true))
+    .option("--until <time>", "the end of the window", parsePast)
+    .option("--event-id <id>", "only this event")
+    .addOption(statusOption())
+    .action(async (options) => (await work()).list(options));
+  remoteCommand(group, "get <id>", "show a message with its deliveries and attempts").action(async (id, options) =>
+    (await work()).get(id, options),
+  );
+  remoteCommand(group, "body <id>", "print the exact bytes that are sent; in base64 with --json").action(
+    async (id, options) => (await work()).body(id, options),
+  );
+  remoteCommand(group, "erase <id>", "erase a message's body from every store")
+    .option("-y, --yes", "do not ask")
+    .action(async (id, options) => (await work()).erase(id, options));
+}
+
+export function tail(program: Command) {
+  withFilters(remoteCommand(program, "tail", "follow messages and their attempts as they happen"))
+    .addHelpText("after", examples("hookline tail --project demo", "hookline tail --since 10m --json"))
+    .action(async (options) => (await import("../remote/tail.ts")).tail(options));
+}
+
+export function retry(program: Command) {
+  remoteCommand(program, "retry <message...>", "make one more attempt at a message")
+    .option("--endpoint <id>", "only to this endpoint, which may be one added later")
+    .addHelpText("after", examples("hookline retry msg_…", "hookline retry msg_… msg_… --endpoint ep_…"))
+    .action(async (ids, options) => (await work()).retry(ids, options));
+}
+
+export function recover(program: Command) {
+  remoteCommand(program, "recover <endpoint>", "start an endpoint's exhausted and held deliveries again")
+    .option("--since <time>", "such as 30m, 2d or 2027-01-31T09:00:00Z", parsePast)
+    .option("--until <time>", "the end of the window", parsePast)
+    .option("--dry-run", "only count them")
+    .addHelpText("after", examples("hookline recover ep_… --since 2d --dry-run", "hookline recover ep_…"))
+    .action(async (id, options) => (await work()).recover(id, options));
+}

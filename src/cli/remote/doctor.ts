@@ -1,0 +1,71 @@
+import type { Hookline } from "../../client/index.ts";
+import { EXIT, exitCodeOf } from "../exit-codes.ts";
+import { packageVersion } from "../package.ts";
+import { colored, counted, plain, print, printJson } from "../terminal.ts";
+import { connect, type RemoteOptions } from "./connect.ts";
+
+type Finding = [level: "ok" | "note" | "problem", message: string];
+
+const ROLES = {
+  admin: "the admin token",
+  full: "an API key",
+  publish: "a publish-only key",
+  portal: "a portal token",
+  portal_read_only: "a read-only portal token",
+};
+
+async function* examineInstall(hookline: Hookline): AsyncGenerator<Finding> {
+  const status = await hookline.status();
+  yield status.version === packageVersion
+    ? ["ok", `It runs version ${status.version}.`]
+    : ["note", `It runs version ${status.version}, and this command is ${packageVersion}.`];
+  for (const problem of status.problems) yield ["problem", problem];
+  if (status.problems.length === 0) yield ["ok", "The sweep, the queue, the encryption key and email are in order."];
+  if (status.missing_configuration.length > 0) yield ["note", `Not set: ${status.missing_configuration.join(", ")}.`];
+  if (status.email.unsent > 0) yield ["note", `Waiting to be sent: ${counted(status.email.unsent, "email")}.`];
+  if (status.secrets_on_old_keys > 0) {
+    yield [
+      "note",
+      `Keep the old encryption key listed: it still covers ${counted(status.secrets_on_old_keys, "secret")}.`,
+    ];
+  }
+  for (const { binding, size_bytes, limit_bytes } of status.logs) {
+    yield [
+      "ok",
+      `The log database ${binding} has used ${((100 * size_bytes) / limit_bytes).toFixed(1)}% of its space.`,
+    ];
+  }
+}
+
+async function* examine(options: RemoteOptions): AsyncGenerator<Finding> {
+  const hookline = connect(options);
+  const { role } = await hookline.me();
+  yield ["ok", `${hookline.url} answers, and accepts ${ROLES[role]}.`];
+  if (role === "admin") yield* examineInstall(hookline);
+  else yield ["note", "The install itself can be checked only with the admin token."];
+  if (role === "publish") return;
+
+  // A customer's broken receiver is worth knowing about, but is no fault of the install.
+  const { data, next_cursor } = await hookline.endpoints.listAll({ state: "attention", limit: 10 }).page();
+  if (data.length === 0) yield ["ok", "No endpoint is off or failing."];
+  for (const { id, url, is_active, disabled_reason, failing_since } of data) {
+    yield ["note", `${id} (${url}) is ${is_active ? `failing since ${failing_since}` : `off: ${disabled_reason}`}.`];
+  }
+  if (next_cursor) yield ["note", "There are more: hookline endpoints list --only attention"];
+}
+
+export async function doctor(options: RemoteOptions) {
+  const findings: Finding[] = [];
+  try {
+    for await (const finding of examine(options)) findings.push(finding);
+  } catch (error) {
+    process.exitCode = exitCodeOf(error);
+    if (process.exitCode === undefined) throw error;
+    findings.push(["problem", (error as Error).message]);
+  }
+  const healthy = findings.every(([level]) => level !== "problem");
+  if (!healthy) process.exitCode ??= EXIT.failed;
+  if (options.json) return printJson({ healthy, findings: findings.map(([level, message]) => ({ level, message })) });
+  const colors = { ok: "green", note: "dim", problem: "red" } as const;
+  for (const [level, message] of findings) print(`${colored(colors[level], level.padEnd(7))}  ${plain(message)}`);
+}

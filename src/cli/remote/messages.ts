@@ -1,0 +1,123 @@
+import { ApiError, type Delivery, type Message } from "../../client/index.ts";
+import { exitCodeOf } from "../exit-codes.ts";
+import { counted, note, plainLines, print, printFields, printJson, printTable, whenOutputCloses } from "../terminal.ts";
+import { connect, type RemoteOptions } from "./connect.ts";
+import {
+  collect,
+  type DeleteOptions,
+  deleteIfSure,
+  LARGEST_PAGE,
+  type ListOptions,
+  pageSize,
+  show,
+  showList,
+} from "./show.ts";
+
+export interface Filters {
+  project?: string;
+  type?: string;
+  origin?: Message["origin"];
+  source?: string;
+  since?: string;
+}
+
+export const filtersOf = ({ project, type, origin, source, since }: Filters) => ({
+  project,
+  type,
+  origin,
+  source,
+  since,
+});
+
+const countedDeliveries = (count: number) => counted(count, "delivery", "deliveries");
+
+function outcomeOf({ delivery_counts, routed }: Message) {
+  const parts = Object.entries(delivery_counts).flatMap(([status, count]) => (count ? `${count} ${status}` : []));
+  return parts.join(", ") || (routed ? "no endpoint" : "routing");
+}
+
+export function list(
+  options: ListOptions & Filters & { until?: string; eventId?: string; status?: Delivery["status"] },
+) {
+  const { until, eventId, status } = options;
+  const query = { ...filtersOf(options), until, event_id: eventId, status, limit: pageSize(options) };
+  return showList(options, connect(options).messages.list(query), "messages", {
+    ID: (message) => message.id,
+    CREATED: (message) => message.created_at,
+    ORIGIN: (message) => message.origin,
+    TYPE: (message) => message.type,
+    DELIVERIES: outcomeOf,
+  });
+}
+
+export async function get(id: string, options: RemoteOptions) {
+  const { messages } = connect(options);
+  const [message, attempts] = await Promise.all([
+    messages.get(id),
+    collect(messages.attempts(id, { limit: LARGEST_PAGE })),
+  ]);
+  if (options.json) return printJson({ ...message, attempts });
+
+  printFields({
+    ...message,
+    delivery_counts: null,
+    routed: null,
+    erased: message.erased || null,
+    deliveries: outcomeOf(message),
+  });
+  if (message.deliveries.length === 0) return;
+  print("");
+  printTable(message.deliveries, {
+    ENDPOINT: (delivery) => delivery.endpoint_id,
+    STATUS: (delivery) => delivery.status,
+    ATTEMPTS: (delivery) => delivery.attempt_count,
+    "NEXT ATTEMPT": (delivery) => delivery.next_attempt_at,
+  });
+  if (attempts.length === 0) return;
+  print("");
+  printTable(attempts.reverse(), {
+    ATTEMPT: (attempt) => attempt.number,
+    STARTED: (attempt) => attempt.started_at,
+    URL: (attempt) => attempt.url,
+    MS: (attempt) => attempt.duration_ms,
+    RESULT: (attempt) => attempt.error ?? attempt.status_code,
+    RESPONSE: (attempt) => attempt.response_body?.replace(/\s+/g, " ").slice(0, 80),
+  });
+}
+
+export async function body(id: string, options: RemoteOptions) {
+  const bytes = Buffer.from(await connect(options).messages.body(id));
+  whenOutputCloses(() => process.exit());
+  if (options.json) printJson({ id, base64: bytes.toString("base64") });
+  else if (process.stdout.isTTY) print(plainLines(bytes.toString()));
+  else process.stdout.write(bytes);
+}
+
+export function erase(id: string, options: DeleteOptions) {
+  const { messages } = connect(options);
+  return deleteIfSure(options, id, `the body of ${id}`, () => messages.eraseBody(id));
+}
+
+/** A message that is refused does not stop the others. */
+export async function retry(ids: string[], options: RemoteOptions & { endpoint?: string }) {
+  const { messages } = connect(options);
+  for (const id of ids) {
+    try {
+      const { count } = await messages.retry(id, { endpoint_id: options.endpoint });
+      show(options, { id, count }, `Retrying ${countedDeliveries(count)} of ${id}.`);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status === 401) throw error;
+      note(`error: ${id}: ${error.message}`);
+      process.exitCode = exitCodeOf(error);
+    }
+  }
+}
+
+export async function recover(
+  id: string,
+  options: RemoteOptions & { since?: string; until?: string; dryRun?: boolean },
+) {
+  const { since, until, dryRun } = options;
+  const result = await connect(options).endpoints.recover(id, { since, until, dry_run: dryRun });
+  show(options, result, `${countedDeliveries(result.count)} ${dryRun ? "would start" : "started"} again.`);
+}

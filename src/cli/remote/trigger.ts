@@ -1,0 +1,56 @@
+import type { Hookline } from "../../client/index.ts";
+import { EXIT, usageError } from "../exit-codes.ts";
+import { Failure } from "../failure.ts";
+import { plain } from "../terminal.ts";
+import { connect, type RemoteOptions } from "./connect.ts";
+import { collect, LARGEST_PAGE, show } from "./show.ts";
+import { sourcesIn } from "./sources.ts";
+
+const TIMEOUT_MS = 30_000;
+
+async function findSource(hookline: Hookline, reference: string, project: string | undefined) {
+  if (/^src_\w{20,}$/.test(reference)) return hookline.sources.get(reference);
+  const all = await collect(sourcesIn(hookline, project, LARGEST_PAGE));
+  const named = all.filter(({ name }) => name === reference);
+  const [source, ...others] =
+    named.length > 0 ? named : all.filter(({ provider }) => provider === reference.toLowerCase());
+  if (!source) {
+    throw new Failure(`No source has the name or provider ${reference}. See \`hookline sources\`.`, EXIT.notFound);
+  }
+  if (others.length === 0) return source;
+  const lines = [source, ...others].slice(0, 10).map(({ id, name }) => `\n  ${plain(`${id}  ${name ?? ""}`)}`);
+  throw usageError(`Several sources match. Give --project, or an id:${lines.join("")}`);
+}
+
+/** Has Hookline sign a sample, then posts it to the source as the provider would, with no token. */
+export async function trigger(
+  reference: string,
+  type: string | undefined,
+  options: RemoteOptions & { project?: string },
+) {
+  const hookline = connect(options);
+  const { id, provider, needs_secret } = await findSource(hookline, reference, options.project);
+  if (needs_secret) {
+    throw new Failure(`${id} has no secret to sign with. Give it one: hookline sources update ${id} --secret …`);
+  }
+  const { url, method, headers, body_base64 } = await hookline.sources.sample(id, { type });
+  const body = Buffer.from(body_base64, "base64");
+  const response = await fetch(hookline.url + new URL(url).pathname, {
+    method,
+    headers,
+    body,
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => {
+    throw new Failure(`The source's URL at ${hookline.url} did not answer.`, EXIT.unavailable);
+  });
+  if (!response.ok) {
+    const { error } = (await response.json().catch(() => ({}))) as { error?: { message?: string } };
+    throw new Failure(`The source refused the sample (HTTP ${response.status}). ${error?.message ?? ""}`);
+  }
+  // The reply is the one its provider expects, so the message's id has to come from the source's log.
+  const { data } = await hookline.sources.requests(id, { verdict: "accepted" }).page();
+  const { message_id = null, type: logged = null } = data.find(({ size }) => size === body.length) ?? {};
+  const sentence = `Sent ${logged ?? "a sample"} to the ${provider} source ${id}${message_id ? ` as ${message_id}` : ""}.`;
+  show(options, { source_id: id, type: logged, message_id }, sentence);
+}
