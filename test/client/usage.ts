@@ -1,4 +1,4 @@
-// Compiled, never run: see types.test.ts.
+// Compiled by `npm run typecheck` with the types of a Worker, and never run.
 import type { PublisherApi } from "../../src/api/publisher.ts";
 import { ApiError, createClient, type Message, type Publisher } from "../../src/client/index.ts";
 
