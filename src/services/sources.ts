@@ -7,7 +7,7 @@ import * as store from "../store/config/sources.ts";
 import type { Caller } from "./access.ts";
 import type { Context } from "./context.ts";
 import { createEndpoint, deleteEndpoint } from "./endpoints.ts";
-import { lookUpSource, mirrorSource, updateMirror } from "./source-mirror.ts";
+import { lookUpSource, mirrorSource, removeMirrors, updateMirror } from "./source-mirror.ts";
 import { untilSaved } from "./sync.ts";
 
 /** How a source's requests are verified. */
@@ -111,5 +111,5 @@ export async function deleteSource(context: Context, caller: Caller, id: string)
   await getSource(context, caller, id);
   await store.deleteSource(context.config, id, context.clock.now());
   context.cache.clear();
-  await updateMirror(context, id);
+  await removeMirrors(context, [id]);
 }

@@ -1,0 +1,47 @@
+import { platform } from "../../src/platform.ts";
+import { createWorker } from "../../src/worker.ts";
+
+// The product's Worker with a D1 that stalls on demand, and a record of how many bytes it holds for R2 at once.
+
+const state = { stalled: false, putting: 0, mostPutting: 0 };
+const worker = createWorker(platform);
+export const { EndpointObject, Publisher } = worker;
+
+async function whenFree(call) {
+  while (state.stalled) await scheduler.wait(10);
+  return call();
+}
+
+const stalling = (real) => ({
+  real,
+  bind: (...values) => stalling(real.bind(...values)),
+  ...Object.fromEntries(["all", "raw", "run"].map((name) => [name, () => whenFree(() => real[name]())])),
+});
+
+function wrap({ DB, BODIES, ...rest }) {
+  async function put(key, body, options) {
+    state.putting += body.length;
+    state.mostPutting = Math.max(state.mostPutting, state.putting);
+    await BODIES.put(key, body, options);
+    state.putting -= body.length;
+  }
+  return {
+    ...rest,
+    DB: {
+      prepare: (sql) => stalling(DB.prepare(sql)),
+      batch: (all) => whenFree(() => DB.batch(all.map(({ real }) => real))),
+    },
+    BODIES: new Proxy({}, { get: (_, method) => (method === "put" ? put : BODIES[method].bind(BODIES)) }),
+  };
+}
+
+let wrapped = null;
+
+export default {
+  ...worker.handlers,
+  async fetch(request, env) {
+    if (request.url.endsWith("/state")) return Response.json(Object.assign(state, await request.json()));
+    wrapped ??= wrap(env);
+    return worker.handlers.fetch(request, wrapped);
+  },
+};
