@@ -1,6 +1,7 @@
 import { createApp } from "./api/app.ts";
 import { errorResponse } from "./api/errors.ts";
 import { definePublisher } from "./api/publisher.ts";
+import { outlastUpload } from "./api/unread-body.ts";
 import { HooklineError } from "./core/errors.ts";
 import { defineEndpointObject } from "./delivery/object.ts";
 import { type Context, createContext, type Env, type Platform, type RouteTask } from "./services/context.ts";
@@ -19,9 +20,10 @@ export function createWorker(platform: Platform) {
 
   const app = createApp();
   const handlers = {
-    fetch(request, env) {
+    async fetch(request, env) {
       const context = contextFor(env);
-      if (context.settings.adminTokenHash) return app.fetch(request, context);
+      if (context.settings.adminTokenHash)
+        return outlastUpload(context.clock, request, await app.fetch(request, context));
       const error = new HooklineError(
         "service.not_configured",
         "Nothing is served until the ADMIN_TOKEN secret is set.",

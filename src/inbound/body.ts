@@ -37,9 +37,14 @@ export async function withBody<T>(
       }
     };
     const outcome = await within(context.clock, UPLOAD_SECONDS * SECOND, reading()).catch(() => TIMED_OUT);
-    if (outcome !== TIMED_OUT) return size > most ? TOO_LARGE : undefined;
-    reader?.cancel().catch(() => {});
-    return INCOMPLETE;
+    if (outcome === TIMED_OUT) {
+      reader?.cancel().catch(() => {});
+      return INCOMPLETE;
+    }
+    if (size <= most) return undefined;
+    // So that the rest can be discarded once the refusal is on its way.
+    reader?.releaseLock();
+    return TOO_LARGE;
   }
 
   // Without Content-Length, only reading tells a small body from a large one.

@@ -7,7 +7,6 @@ import { type OpenSource, sourceForToken } from "../services/sources.ts";
 import type { PlacedSource } from "../store/config/sources.ts";
 import { withBody } from "./body.ts";
 import { inspect } from "./inspect.ts";
-import { linger } from "./linger.ts";
 import { type Accepted, type Refusal, type Reply, refuse } from "./verdict.ts";
 import { verifierOf } from "./verification.ts";
 
@@ -59,9 +58,7 @@ async function answer(context: Context, request: Request, token: string): Promis
     else noteRequest(context, source.id, { id: context.ids.next("req"), verdict: "handshake", size });
     return respond(verdict.reply);
   });
-  if (outcome instanceof Response) return outcome;
-  const refusal = turnAway(context, source, outcome);
-  return request.bodyUsed ? refusal : linger(context, refusal);
+  return outcome instanceof Response ? outcome : turnAway(context, source, outcome);
 }
 
 export function receive(context: Context, request: Request, token: string): Promise<Response> {

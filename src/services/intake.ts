@@ -14,6 +14,8 @@ type Required = "accountId" | "ownerId" | "origin" | "type" | "eventId";
 /** A message on its way in. `scope` defaults to the owner; without a `fingerprint` a repeat is never a conflict. */
 export interface Draft extends Pick<NewMessage, Required>, Partial<Omit<NewMessage, Required | "body">> {
   shard: number;
+  /** It came through the batch route, even if alone. */
+  inBatch?: boolean;
   body: string | Uint8Array;
 }
 
@@ -22,7 +24,7 @@ export interface Accepted extends MessageKey {
   duplicate: boolean;
 }
 
-export type Prepared = NewMessage & { shard: number };
+export type Prepared = NewMessage & Pick<Draft, "shard" | "inBatch">;
 
 /** D1 carries text well and bytes badly, so a small body stays inline only if it survives as text. */
 function asInlineText(body: string | Uint8Array, size: number): string | null {
@@ -90,7 +92,6 @@ async function store(context: Context, shard: number, messages: Prepared[]): Pro
   return first.catch(() => write(context, shard, messages, isBatch));
 }
 
-const canConflict = (claim: Claim) => claim.fingerprint !== null || claim.requestKey !== null;
 const sameEvent = (a: Claim, b: Claim) => a.eventId === b.eventId && a.scope === b.scope;
 const sameRequest = (a: Claim, b: Claim) => a.requestKey !== null && a.requestKey === b.requestKey;
 
@@ -105,9 +106,11 @@ function conflictWith(message: Claim, others: Claim[], field: string): HooklineE
   return undefined;
 }
 
-function refuseConflicts(messages: Claim[], others: Claim[]): void {
+/** Without `others`, each message is compared with those before it. */
+function refuseConflicts(messages: Prepared[], others?: Claim[]): void {
   for (const [index, message] of messages.entries()) {
-    const conflict = conflictWith(message, others, messages.length > 1 ? `messages.${index}.event_id` : "event_id");
+    const field = message.inBatch ? `messages.${index}.event_id` : "event_id";
+    const conflict = conflictWith(message, others ?? messages.slice(0, index), field);
     if (conflict) throw conflict;
   }
 }
@@ -116,7 +119,7 @@ async function storeAll(context: Context, messages: Prepared[]): Promise<Accepte
   const byShard = groupBy(messages, (message) => message.shard);
   const claimants = (of: Claim[]): Promise<Claimant[]> => context.logs.all((db) => findClaimants(db, of));
   // No transaction spans two databases, so where the log has several a batch looks for conflicts first.
-  if (messages.length > 1 && context.logs.byShard.size > 1 && messages.some(canConflict)) {
+  if (context.logs.byShard.size > 1 && messages.some(({ inBatch }) => inBatch)) {
     refuseConflicts(messages, await claimants(messages));
   }
 
@@ -158,7 +161,7 @@ async function storeAll(context: Context, messages: Prepared[]): Promise<Accepte
 
 /** Stores the messages and queues them for routing. When it returns, every one is in D1. */
 export async function acceptPrepared(context: Context, messages: Prepared[]): Promise<Accepted[]> {
-  if (messages.length > 1) refuseConflicts(messages, messages);
+  if (messages.length > 1) refuseConflicts(messages);
   const accepted = await storeAll(context, messages);
   for (const [index, each] of accepted.entries()) {
     const { origin, ownerId, size } = messages[index] as Prepared;

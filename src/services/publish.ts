@@ -95,6 +95,7 @@ export async function publish(
     const eventId = identity.eventId(index, publication.eventId);
     return {
       shard: project.shard,
+      inBatch: isBatch,
       accountId,
       ownerId: project.id,
       origin: "api",

@@ -114,7 +114,7 @@ describe.each(describeProviders().filter(({ name }) => name !== "none"))("$name"
 test("the manual has a row for every provider, with its notes", () => {
   const lines = readFileSync(new URL("../../docs/providers.md", import.meta.url), "utf8").split("\n");
   for (const { name, notes } of describeProviders()) {
-    const row = lines.find((line) => line.startsWith(`| \`${name}\` |`));
+    const row = lines.find((line) => line.startsWith(`| \`${name}\` `));
     expect(row?.replaceAll("`", ""), name).toContain(notes.join(" "));
   }
 });
