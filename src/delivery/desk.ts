@@ -1,4 +1,4 @@
-import { cancel, newProgress, type Standing, withStatus } from "../core/delivery.ts";
+import { cancel, hasWork, newProgress, type Standing, withStatus } from "../core/delivery.ts";
 import type { Parcel } from "../core/message.ts";
 import { type SeqRange, timeOf } from "../core/message-id.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -66,11 +66,19 @@ export class Desk {
         doubtful.filter((parcel) => !parcel.erased),
         logged,
       );
-      if (erased.length === 0) return;
-      const jobs = this.reopen(erased.map((parcel) => ({ parcel, standing: logged.get(parcel.seq) })));
-      this.ledger.change(() => {
-        for (const job of jobs) this.ledger.record(job, cancel(job.progress));
-      });
+      if (erased.length > 0) this.cancelAll(erased.map((parcel) => ({ parcel, standing: logged.get(parcel.seq) })));
+    });
+  }
+
+  /** Run on the line. */
+  async cancelErased(seqs: number[]): Promise<void> {
+    this.cancelAll(await this.world.upstream.load(this.ledger.target, seqs));
+  }
+
+  private cancelAll(logged: Logged[]): void {
+    const jobs = this.reopen(logged).filter(({ progress }) => hasWork(progress) || progress.status === "held");
+    this.ledger.change(() => {
+      for (const job of jobs) this.ledger.record(job, cancel(job.progress));
     });
   }
 

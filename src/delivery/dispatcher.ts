@@ -73,10 +73,11 @@ export class Dispatcher {
     const parkAt = config === null || isOff ? park(this.ledger, now, this.taken) : Infinity;
     const sendAt = config ? this.fillSlots(config, now) : Infinity;
 
+    const { revision } = this.ledger;
     if (!this.busy) this.storeOutcomes();
     const storeAt = this.finished[0] ? this.finished[0].outcome.endedAt + GATHER_MS : Infinity;
     // Storing an outcome can make more work due, such as a second resend.
-    const pickAt = sendAt === this.idle.until && this.idle.revision !== this.ledger.revision && config ? now : sendAt;
+    const pickAt = this.ledger.revision === revision ? sendAt : now;
     return Math.min(parkAt, pickAt, storeAt);
   }
 

@@ -48,7 +48,7 @@ export class Engine {
   ) {
     const tick = () => this.tick();
     this.ledger = new Ledger(store, world.clock);
-    this.logbook = new Logbook(world, this.ledger);
+    this.logbook = new Logbook(world, this.ledger, (seqs) => this.desk.cancelErased(seqs));
     this.ledger.watcher = this.logbook;
     this.dispatcher = new Dispatcher(world, this.ledger, {
       wake: tick,
@@ -66,6 +66,7 @@ export class Engine {
   /** Reads the configuration afresh. Says whether there is work here that the log gives no sign of. */
   async sync(target: string): Promise<{ unlogged: boolean }> {
     await this.call(target, Infinity, async () => {});
+    if (this.ledger.config === null) this.world.listener?.close();
     if (this.retired) return { unlogged: false };
     const { ledger, store } = this;
     const owed =

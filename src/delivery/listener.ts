@@ -62,6 +62,10 @@ export class SocketListener implements Listener {
     return theirs;
   }
 
+  close(): void {
+    for (const socket of this.state.getWebSockets()) this.drop(socket);
+  }
+
   drop(socket: WebSocket, code = 1000, reason = ""): void {
     if (socket.readyState === WebSocket.OPEN) socket.close(code, reason);
     for (const request of this.awaited.values()) if (request.socket === socket) request.end(null);

@@ -29,6 +29,7 @@ export class Logbook implements Watcher {
   constructor(
     private readonly world: World,
     private readonly ledger: Ledger,
+    private readonly cancelErased: (seqs: number[]) => Promise<void>,
   ) {
     this.forgotten = ledger.state.highWater;
     this.look(0);
@@ -88,11 +89,13 @@ export class Logbook implements Watcher {
     const announcedBefore = this.announced;
     this.announced = untried.at(-1) ?? announcedBefore;
     try {
-      await this.world.upstream.report(target, {
+      const erased = await this.world.upstream.report(target, {
         entries: [...pending, ...entries],
         notices: reports.flatMap((report) => report.notices),
         health: reports.findLast((report) => report.health)?.health,
       });
+      // An erasure goes to the targets that its message lists, and a hand-over or resend may have been under way.
+      if (erased.length > 0) await this.cancelErased(erased);
     } catch (error) {
       this.announced = Math.min(this.announced, announcedBefore);
       throw error;

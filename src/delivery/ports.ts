@@ -42,8 +42,8 @@ export interface Upstream {
   newestLoggedSeq(target: string): Promise<number>;
   standings(target: string, seqs: number[]): Promise<Map<number, Standing>>;
   load(target: string, seqs: number[]): Promise<Logged[]>;
-  /** Safe to repeat. */
-  report(target: string, report: Report): Promise<void>;
+  /** Safe to repeat. Gives the seqs of the unfinished deliveries among the entries whose body has been erased. */
+  report(target: string, report: Report): Promise<number[]>;
   findUnsent(holder: Holder, unsent: Unsent, limit: number): Promise<number[]>;
   countUnsent(holder: Holder, unsent: Unsent): Promise<number>;
   /** Cancels some held deliveries; false when there were none. */
@@ -54,6 +54,8 @@ export interface Upstream {
 export interface Listener {
   isConnected(): boolean;
   send: Sender;
+  /** Hangs up, as the endpoint is deleted. */
+  close(): void;
 }
 
 /** Everything outside the object that its engine touches. */

@@ -1,4 +1,4 @@
-import { and, count, eq, gt, lt, lte, type SQLWrapper, sql } from "drizzle-orm";
+import { and, count, eq, gt, lt, lte, type Placeholder, type SQLWrapper, sql } from "drizzle-orm";
 import { type DrizzleSqliteDODatabase, drizzle } from "drizzle-orm/durable-sqlite";
 import { migrate } from "drizzle-orm/durable-sqlite/migrator";
 import migrations from "../../migrations/object/migrations.js";
@@ -13,6 +13,9 @@ const unlisted = (seq: SQLWrapper) => sql`not ${listed(seq)}`;
 const excluded = (column: string) => sql.raw(`excluded.${column}`);
 const list = (seqs: number[]) => ({ seqs: JSON.stringify(seqs) });
 
+/** SQLite plans a statement afresh at every run if its limit is a bare parameter, which costs more than the run. */
+const limitOf = (value: Placeholder | number) => sql`${value} + 0` as unknown as Placeholder;
+
 const DOCUMENT_IDS = { identity: 1, state: 2 } as const;
 
 export type WaitingRow = typeof waiting.$inferSelect;
@@ -25,13 +28,19 @@ const prepare = (db: DrizzleSqliteDODatabase) => ({
     .prepare(),
   removeFresh: db.delete(fresh).where(listed(fresh.seq)).prepare(),
   getFresh: db.select().from(fresh).where(listed(fresh.seq)).prepare(),
-  firstFresh: db.select().from(fresh).where(unlisted(fresh.seq)).orderBy(fresh.seq).limit(param("limit")).prepare(),
+  firstFresh: db
+    .select()
+    .from(fresh)
+    .where(unlisted(fresh.seq))
+    .orderBy(fresh.seq)
+    .limit(limitOf(param("limit")))
+    .prepare(),
   freshSeqs: db
     .select({ seq: fresh.seq })
     .from(fresh)
     .where(and(gt(fresh.seq, param("after")), lt(fresh.seq, param("before"))))
     .orderBy(fresh.seq)
-    .limit(param("limit"))
+    .limit(limitOf(param("limit")))
     .prepare(),
   putWaiting: db
     .insert(waiting)
@@ -49,13 +58,13 @@ const prepare = (db: DrizzleSqliteDODatabase) => ({
     .prepare(),
   removeWaiting: db.delete(waiting).where(listed(waiting.seq)).prepare(),
   getWaiting: db.select().from(waiting).where(listed(waiting.seq)).prepare(),
-  anyWaiting: db.select({ seq: waiting.seq }).from(waiting).limit(1).prepare(),
+  anyWaiting: db.select({ seq: waiting.seq }).from(waiting).limit(limitOf(1)).prepare(),
   firstWaiting: db
     .select({ seq: waiting.seq, dueAt: waiting.dueAt })
     .from(waiting)
     .where(and(eq(waiting.lane, param("lane")), unlisted(waiting.seq)))
     .orderBy(waiting.dueAt)
-    .limit(param("limit"))
+    .limit(limitOf(param("limit")))
     .prepare(),
   addReport: db
     .insert(journal)
@@ -65,7 +74,7 @@ const prepare = (db: DrizzleSqliteDODatabase) => ({
     .select({ id: journal.id, bytes: sql<number>`octet_length(${journal.report})` })
     .from(journal)
     .orderBy(journal.id)
-    .limit(param("limit"))
+    .limit(limitOf(param("limit")))
     .prepare(),
   reports: db
     .select()

@@ -51,9 +51,14 @@ export class Wakeup {
       this.tickAt(Math.min(nextAt, run.endsAt), now);
       return;
     }
-    // A pending timer would keep the object from hibernating, and so be billed.
-    this.timer?.cancel();
-    this.timer = null;
+    if (busy && nextAt < Infinity) {
+      // The next run may start late, and an outcome that is waiting to be stored must not wait for it.
+      this.tickAt(nextAt, now);
+    } else {
+      // A pending timer would keep the object from hibernating, and so be billed.
+      this.timer?.cancel();
+      this.timer = null;
+    }
     this.arm(busy ? now : nextAt, now);
     this.run = null;
     run?.end();

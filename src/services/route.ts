@@ -2,6 +2,7 @@ import { chunks, groupBy, mapLimited } from "../core/collections.ts";
 import { matches } from "../core/matching.ts";
 import { shardOf } from "../core/message-id.ts";
 import { PROTOCOL } from "../delivery/ports.ts";
+import { addChores } from "../store/config/chores.ts";
 import { findSubscribers, type Subscriber } from "../store/config/endpoints.ts";
 import { type Message, markRouted, readUnrouted, toParcel } from "../store/log/messages.ts";
 import type { Context, RouteTask } from "./context.ts";
@@ -10,6 +11,8 @@ import type { Context, RouteTask } from "./context.ts";
 const STEP = 400;
 /** Keeps a queue message under 64 KB, which is billed as one, even if every message has its own owner. */
 const SEQS_PER_TASK = 800;
+/** An invocation may make 10,000 calls of all kinds. Messages beyond this share wait for the next try. */
+const MOST_HANDOVERS = 8000;
 const RETRY_DELAY_SECONDS = 2;
 
 export interface Unrouted {
@@ -34,20 +37,47 @@ function targetsOf(message: Message, subscribers: Subscriber[]): [string, number
   return subscribers.filter((endpoint) => matches(endpoint, message)).map(({ id, version }) => [id, version]);
 }
 
+interface Plan {
+  message: Message;
+  targets: [string, number][];
+}
+
+/** How many more objects this invocation may call. */
+interface Budget {
+  handovers: number;
+}
+
+/** The first plans that the budget covers. An object is called once, however many of the messages it gets. */
+function affordable(plans: Plan[], budget: Budget): Plan[] {
+  const called = new Set<string>();
+  for (const [index, { targets }] of plans.entries()) {
+    if (budget.handovers <= 0) return plans.slice(0, index);
+    budget.handovers += called.size;
+    for (const [target] of targets) called.add(target);
+    budget.handovers -= called.size;
+  }
+  return plans;
+}
+
 /** Gives the seqs that some object did not take. */
-async function routeStep(context: Context, db: D1Database, seqs: number[], owners: string[]): Promise<number[]> {
+async function routeStep(context: Context, db: D1Database, seqs: number[], owners: string[], budget: Budget) {
   const [messages, subscribers] = await Promise.all([readUnrouted(db, seqs), findSubscribers(context.config, owners)]);
   const ofProject = groupBy(subscribers, (endpoint) => endpoint.projectId);
-  const plans = messages.map((message) => ({
+  const all = messages.map((message) => ({
     message,
-    parcel: toParcel(message),
     targets: targetsOf(message, message.origin === "account" ? subscribers : (ofProject.get(message.ownerId) ?? [])),
   }));
+  const plans = affordable(all, budget);
 
-  const failed = new Set<number>();
-  const handovers = plans.flatMap(({ parcel, targets }) =>
-    targets.map(([target, version]) => ({ target, version, parcel })),
-  );
+  // The log may show no unfinished delivery of an erased message, so a chore has the sweep watch its objects.
+  const erasedAt = plans.flatMap(({ message, targets }) => (message.erased ? targets.map(([id]) => id) : []));
+  if (erasedAt.length > 0) await addChores(context.config, [...new Set(erasedAt)], context.clock.now());
+
+  const failed = new Set(all.slice(plans.length).map(({ message }) => message.seq));
+  const handovers = plans.flatMap(({ message, targets }) => {
+    const parcel = toParcel(message);
+    return targets.map(([target, version]) => ({ target, version, parcel }));
+  });
   const handOver = async ([target, ofTarget]: [string, typeof handovers]) => {
     const version = Math.max(...ofTarget.map((each) => each.version));
     const parcels = ofTarget.map((each) => each.parcel);
@@ -80,11 +110,12 @@ async function routeStep(context: Context, db: D1Database, seqs: number[], owner
 export async function route(context: Context, tasks: RouteTask[]): Promise<Set<number>> {
   const ownersOf = new Map(tasks.flatMap(({ seqs, owners }) => seqs.map((seq) => [seq, owners] as const)));
   const failed = new Set<number>();
+  const budget = { handovers: MOST_HANDOVERS };
   for (const [shard, ofShard] of groupBy(ownersOf.keys(), shardOf)) {
     for (const seqs of chunks(ofShard, STEP)) {
       const owners = [...new Set([...new Set(seqs.map((seq) => ownersOf.get(seq) ?? []))].flat())];
       try {
-        for (const seq of await routeStep(context, context.logs.get(shard), seqs, owners)) failed.add(seq);
+        for (const seq of await routeStep(context, context.logs.get(shard), seqs, owners, budget)) failed.add(seq);
       } catch (error) {
         context.fault("route", error);
         for (const seq of seqs) failed.add(seq);

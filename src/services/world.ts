@@ -64,10 +64,10 @@ function createUpstream(context: Context): Upstream {
     async report(target, { entries, notices, health }) {
       if (health) await saveHealth(context.config, target, health);
       await publishNotices(context, notices);
-      await logs.bySeq(
+      return logs.bySeq(
         entries,
         (entry) => entry.seq,
-        (db, some) => saveEntries(db, target, some).then(() => []),
+        (db, some) => saveEntries(db, target, some),
       );
     },
     async findUnsent(holder, unsent, limit) {

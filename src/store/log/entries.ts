@@ -8,6 +8,9 @@ type Attempted = Entry & { attempt: Attempt };
 /** The entry `e`'s message and its stream. An entry for a message that has been deleted falls away here. */
 const WITH_MESSAGE = sql`cross join messages m on m.seq = e.value ->> 0 cross join streams s on s.id = m.stream`;
 
+/** A receiver's answer may quote the body, so it is left out once the message `m` is erased. */
+const attemptIn = (json: Sql): Sql => sql`iif(m.erased, json_set(${json}, '$.responseBody', null), ${json})`;
+
 function addStats(target: string, entries: Attempted[]): Sql {
   const rows = entries.map(({ seq, version, attempt }) => [
     seq,
@@ -52,7 +55,7 @@ function saveStandings(target: string, latest: Entry[], attempted: Attempted[]):
   ]);
   return sql`
     insert into deliveries (target, seq, stream, status, version, attempt_count, next_attempt_at, updated_at, first_attempt)
-    select ${target}, m.seq, m.stream, e.value ->> 1, e.value ->> 2, e.value ->> 3, e.value ->> 4, e.value ->> 5, e.value ->> 6
+    select ${target}, m.seq, m.stream, e.value ->> 1, e.value ->> 2, e.value ->> 3, e.value ->> 4, e.value ->> 5, ${attemptIn(sql`e.value ->> 6`)}
     from json_each(${rows}) e cross join messages m on m.seq = e.value ->> 0 where true
     on conflict do update set status = excluded.status, version = excluded.version, attempt_count = excluded.attempt_count,
       next_attempt_at = excluded.next_attempt_at, updated_at = excluded.updated_at,
@@ -63,7 +66,7 @@ function saveStandings(target: string, latest: Entry[], attempted: Attempted[]):
 function addAttempts(target: string, entries: Attempted[]): Sql {
   return sql`
     insert or ignore into attempts (target, seq, number, attempt)
-    select ${target}, m.seq, e.value ->> 1, e.value ->> 2
+    select ${target}, m.seq, e.value ->> 1, ${attemptIn(sql`e.value ->> 2`)}
     from json_each(${entries.map(({ seq, attempt }) => [seq, attempt.number, attempt])}) e
     cross join messages m on m.seq = e.value ->> 0`;
 }
@@ -73,11 +76,15 @@ const addTarget = (target: string, entries: Entry[]): Sql => sql`
   update messages set targets = json_insert(targets, '$[#]', ${target})
   where seq in ${listOf(entries.map(({ seq }) => seq))} and instr(targets, json_quote(${target})) = 0`;
 
+const findErased = (entries: Entry[]): Sql =>
+  sql`select seq from messages where seq in ${listOf(entries.map(({ seq }) => seq))} and erased`;
+
 /**
  * Writes one target's entries, oldest first, in one transaction. Writing them again changes nothing:
  * stats and usage add only what the delivery rows, written after them, do not show yet.
+ * Gives the seqs of the unfinished ones whose body has been erased.
  */
-export async function saveEntries(db: D1Database, target: string, entries: Entry[]): Promise<void> {
+export async function saveEntries(db: D1Database, target: string, entries: Entry[]): Promise<number[]> {
   const latest = new Map<number, Entry>();
   for (const entry of entries) {
     if (entry.version >= (latest.get(entry.seq)?.version ?? 0)) latest.set(entry.seq, entry);
@@ -85,11 +92,14 @@ export async function saveEntries(db: D1Database, target: string, entries: Entry
   const counted = [...new Map(entries.filter((entry) => entry.counted).map((entry) => [entry.seq, entry])).values()];
   const attempted = entries.filter((entry): entry is Attempted => entry.attempt !== undefined);
   const later = attempted.filter(({ attempt }) => attempt.number > 1);
-  await transact(db, [
+  const unfinished = [...latest.values()].filter(({ status }) => status === "pending" || status === "held");
+  const results = await transact<{ seq: number }>(db, [
     ...(attempted.length > 0 ? [addStats(target, attempted)] : []),
     ...(counted.length > 0 ? [addUsage(target, counted)] : []),
     ...(later.length > 0 ? [addAttempts(target, later)] : []),
     saveStandings(target, [...latest.values()], attempted),
     addTarget(target, [...latest.values()]),
+    ...(unfinished.length > 0 ? [findErased(unfinished)] : []),
   ]);
+  return results.flatMap((result) => result.results.map(({ seq }) => seq));
 }
