@@ -105,6 +105,7 @@ test("input that cannot be sent is refused with its cause", async () => {
       send(["a"], `"${"x".repeat(2 ** 21)}"`),
       send(["a", "--file", "absent.json"]),
       send([], "a,b\n".repeat(1000)),
+      send(["a", "--ndjson"], "[\n1,\n2\n]"),
       send(["-p", "absent"], `${line(1)}\n`.repeat(300)),
     ]),
   ).toMatchObject([
@@ -113,6 +114,7 @@ test("input that cannot be sent is refused with its cause", async () => {
     failedWith(1, "larger than 1 MiB"),
     failedWith(2, "no such file"),
     failedWith(1, "Stopped after 20 bad lines"),
+    failedWith(1, "This is a JSON document"),
     failedWith(4, "No such project"),
   ]);
   expect(await messagesOf(project)).toEqual([]);

@@ -11,7 +11,7 @@ export function remoteCommand(parent: Command, usage: string, description: strin
     )
     .addOption(new Option("--token <token>", "the admin token or an API key").env("HOOKLINE_TOKEN"))
     .addOption(new Option("--account <id>", "with the admin token, the account to act as").env("HOOKLINE_ACCOUNT"))
-    .addOption(new Option("--state <directory>", "that of `hookline dev`").default(".hookline"))
+    .addOption(new Option("--state <directory>", "where `hookline dev` keeps its state").default(".hookline"))
     .optionsGroup("Options:")
     .option("--json", "print JSON, for scripts");
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { fromEnvironment, OPTIONAL_SETTINGS, SECRETS } from "../settings.ts";
+import { announce } from "./address.ts";
 import { lossyStdout } from "./output.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
 import { keepSweeping } from "./sweeper.ts";
@@ -19,6 +20,7 @@ export async function serve({ port, state, publicOnly, config }: Options) {
   const output = lossyStdout();
   const vars = { ...fromEnvironment([...SECRETS, ...OPTIONAL_SETTINGS]), ALLOW_LOOPBACK: String(!publicOnly) };
   const runtime = await startRuntime({ port, state, config, vars, output });
+  announce(state, runtime);
   output.write(welcome(runtime, resolve(state)));
   keepSweeping(runtime.sweep, output);
 

@@ -5,7 +5,7 @@ import { connect, type RemoteOptions } from "../remote/connect.ts";
 import { show } from "../remote/show.ts";
 import { counted, note } from "../terminal.ts";
 import { Batches } from "./batches.ts";
-import { linesOf, messageOf } from "./lines.ts";
+import { linesOf, messageOf, refuseDocument } from "./lines.ts";
 import { startProgress } from "./progress.ts";
 
 export interface BulkOptions extends RemoteOptions {
@@ -53,7 +53,7 @@ export async function sendLines(file: string, type: string | undefined, options:
       bytes += size;
       for (const line of lines) {
         if (batches.signal.aborted) return;
-        number++;
+        if (++number === 1) refuseDocument(line, defaults);
         let message: string | null = null;
         try {
           message = messageOf(line, defaults);

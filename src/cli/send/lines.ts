@@ -31,6 +31,14 @@ export async function* linesOf(file: string): AsyncGenerator<{ lines: (Buffer | 
   if (rest.length > 0) yield { lines: [rest], size: 0 };
 }
 
+/** Some lines of such a file would pass for messages, so it is refused whole. */
+export function refuseDocument(firstLine: Buffer | null, { type }: Defaults) {
+  const start = firstLine?.toString().trim() ?? "";
+  if (start !== "[" && start !== "{" && (type !== undefined || !start.startsWith("["))) return;
+  const filter = start === "{" ? "." : "'.[]'";
+  throw new Failure(`This is a JSON document, not one JSON value on each line. \`jq -c ${filter}\` converts it.`);
+}
+
 export interface Defaults {
   project?: string;
   deliver_at?: string;

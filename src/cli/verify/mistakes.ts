@@ -45,6 +45,8 @@ function rewrittenJson(text: string): string[] {
   }
 }
 
+const withAndWithoutBreak = (text: string) => [text.trim(), `${text.trim()}\n`];
+
 export function bodyGuesses(body: Buffer): Guess[] {
   const guess = (text: string, how: string, encoding: BufferEncoding = "utf8"): Guess => [
     Buffer.from(text, encoding),
@@ -56,11 +58,14 @@ export function bodyGuesses(body: Buffer): Guess[] {
   return [
     guess(text.replace(/\r?\n$/, ""), "a line break was added at its end, as editors and `echo` do"),
     guess(text.replace(/^\uFEFF/, ""), "a byte order mark was added at its start"),
-    guess(text.trim(), "white space or a byte order mark was added around it"),
     guess(`${text}\n`, "the line break at its end was removed"),
-    ...[unix, unix.trim()].map((each) => guess(each, "its line ends became CRLF")),
+    guess(unix, "its line ends became CRLF"),
+    ...withAndWithoutBreak(text).map((each) => guess(each, "the white space around it differs")),
+    ...withAndWithoutBreak(unix).map((each) => guess(each, "its line ends became CRLF")),
     guess(unix.replaceAll("\n", "\r\n"), "its CRLF line ends became LF"),
     guess(text, "its UTF-8 bytes were read as Latin-1", "latin1"),
-    ...rewrittenJson(text.trim()).map((each) => guess(each, REWRITTEN)),
+    ...rewrittenJson(text.trim())
+      .flatMap(withAndWithoutBreak)
+      .map((each) => guess(each, REWRITTEN)),
   ];
 }
