@@ -6,7 +6,19 @@ import { type Config, databasesOf } from "../config.ts";
 import { Failure } from "../failure.ts";
 import { superviseWorkerd } from "./workerd.ts";
 
-type Database = Awaited<ReturnType<Miniflare["getD1Database"]>>;
+/** Runs statements as one transaction, and gives the rows of the last. */
+type Transact = (statements: string[]) => Promise<Record<string, unknown>[]>;
+
+// Not Miniflare's own proxy to a database, whose synchronous calls now and then fail on a busy machine.
+const RUNNER = `export default {
+  async fetch(request, env) {
+    const { binding, statements } = await request.json();
+    return env[binding].batch(statements.map((sql) => env[binding].prepare(sql))).then(
+      (results) => Response.json(results.at(-1).results),
+      (error) => new Response(error.message, { status: 500 }),
+    );
+  },
+};`;
 
 /** Migrates every database in a runtime of its own, so that no request or alarm ever meets an old schema. */
 export async function migrate(config: Config, dataDirectory: string, output: NodeJS.WritableStream) {
@@ -15,28 +27,38 @@ export async function migrate(config: Config, dataDirectory: string, output: Nod
   const miniflare = new Miniflare({
     cf: false,
     modules: true,
-    script: "export default {}",
+    script: RUNNER,
     d1Databases: databases.map(({ binding }) => binding),
     defaultPersistRoot: dataDirectory,
     handleRuntimeStdio: superviseWorkerd(output).attach,
   });
   try {
     for (const { binding, migrations_dir } of databases) {
-      await applyPending(await miniflare.getD1Database(binding), migrations_dir);
+      const transact: Transact = async (statements) => {
+        const body = JSON.stringify({ binding, statements });
+        const response = await miniflare.dispatchFetch("http://localhost", { method: "POST", body });
+        if (!response.ok) throw new Error(await response.text());
+        return (await response.json()) as Record<string, unknown>[];
+      };
+      await applyPending(transact, migrations_dir);
     }
   } finally {
     await miniflare.dispose();
   }
 }
 
-async function applyPending(database: Database, folder: string) {
-  await database.exec("CREATE TABLE IF NOT EXISTS d1_migrations (name TEXT PRIMARY KEY)");
-  const applied = (await database.prepare("SELECT name FROM d1_migrations").raw()).flat();
-  const pending = readdirSync(folder).filter((name) => name.endsWith(".sql") && !applied.includes(name));
+async function applyPending(transact: Transact, folder: string) {
+  const applied = await transact([
+    "CREATE TABLE IF NOT EXISTS d1_migrations (name TEXT PRIMARY KEY)",
+    "SELECT name FROM d1_migrations",
+  ]);
+  const pending = readdirSync(folder).filter(
+    (name) => name.endsWith(".sql") && !applied.some((row) => row.name === name),
+  );
   for (const name of pending.sort()) {
     const statements = unstable_splitSqlQuery(readFileSync(join(folder, name), "utf8"));
-    const record = database.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(name);
-    await database.batch([...statements.map((sql) => database.prepare(sql)), record]).catch((error: Error) => {
+    const record = `INSERT INTO d1_migrations (name) VALUES ('${name.replaceAll("'", "''")}')`;
+    await transact([...statements, record]).catch((error: Error) => {
       throw new Failure(`Migration ${name} failed and was rolled back: ${error.message}`);
     });
   }
