@@ -1,9 +1,10 @@
 import { STATUSES, type Standing, type Status } from "../core/delivery.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
+import { matches } from "../core/matching.ts";
 import type { Origin } from "../core/message.ts";
 import { parseMessageId, type SeqRange, shardOf, timeOf } from "../core/message-id.ts";
 import { deleteBlobs } from "../store/bodies.ts";
-import { endpointIds } from "../store/config/endpoints.ts";
+import { endpointIds, findSubscribers } from "../store/config/endpoints.ts";
 import { countDeliveries, readAttempts, readDeliveries } from "../store/log/deliveries.ts";
 import { eraseMessage, type Message, readMessages } from "../store/log/messages.ts";
 import { type MessageFilter, searchDeliveries, searchMessages } from "../store/log/search.ts";
@@ -126,9 +127,10 @@ export async function openBody(context: Context, message: Message): Promise<stri
 
 /** Clears the body from D1, R2 and the objects, and cancels the deliveries that are still open. */
 export async function eraseBody(context: Context, message: Message): Promise<void> {
-  // Only a routed message names all the objects that may hold it.
-  if (!message.routed) await routeNow(context, [message]);
-  await eraseMessage(context.logs.holding(message.seq), message.seq);
+  // A message that is being routed does not name its targets yet, though their objects may hold it already.
+  const subscribers = message.routed ? [] : await findSubscribers(context.config, [message.ownerId]);
+  const targets = subscribers.filter((endpoint) => matches(endpoint, message)).map(({ id }) => id);
+  await eraseMessage(context.logs.holding(message.seq), message.seq, targets);
   await deleteBlobs(context.env.BODIES, [message.blob]);
   await routeNow(context, [message]);
 }

@@ -60,22 +60,33 @@ export interface Routing {
   erased: boolean;
 }
 
+/** The `targets` column with these added. */
+const withTargets = (targets: string[]): Sql => sql`
+  iif(targets = '[]', ${targets}, (select json_group_array(value)
+    from (select value from json_each(targets) union select value from json_each(${targets}))))`;
+
 /** Clears the outbox mark. Targets that an earlier, unfinished routing reached are kept. */
 export async function markRouted(db: D1Database, routings: Routing[]): Promise<void> {
   const updates = routings.map(
     ({ seqs, targets, erased }) => sql`
-      update messages set routed = 1,
-        targets = iif(targets = '[]', ${targets}, (select json_group_array(value)
-          from (select value from json_each(targets) union select value from json_each(${targets}))))
+      update messages set routed = 1, targets = ${withTargets(targets)}
       where seq in ${listOf(seqs)} and not routed and erased = ${Number(erased)}`,
   );
   if (updates.length > 0) await transact(db, updates);
 }
 
-/** Clears the body and puts the message back in the outbox, by which the erasure reaches every target's object. */
-export async function eraseMessage(db: D1Database, seq: number): Promise<void> {
+/**
+ * Clears the body, and the receivers' answers, which may quote it. The message goes back in the outbox, by which the
+ * erasure reaches the objects of its targets and of `furtherTargets`.
+ */
+export async function eraseMessage(db: D1Database, seq: number, furtherTargets: string[]): Promise<void> {
+  const its = sql`seq = ${seq} and target in (select t.value from messages m, json_each(m.targets) t where m.seq = ${seq})`;
   await transact(db, [
-    sql`update messages set erased = 1, routed = 0, body = null, blob = null where seq = ${seq}`,
+    sql`
+      update messages set erased = 1, routed = 0, body = null, blob = null, targets = ${withTargets(furtherTargets)}
+      where seq = ${seq}`,
+    sql`update deliveries set first_attempt = json_set(first_attempt, '$.responseBody', null) where ${its}`,
+    sql`update attempts set attempt = json_set(attempt, '$.responseBody', null) where ${its}`,
     sql`insert or ignore into stragglers values (${seq})`,
   ]);
 }
