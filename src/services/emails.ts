@@ -6,7 +6,7 @@ import { claimEmails, markEmailSent } from "../store/config/emails.ts";
 import { findEndpoint } from "../store/config/endpoints.ts";
 import type { Letter } from "../store/config/schema.ts";
 import type { Context } from "./context.ts";
-import { D1_LIMIT_BYTES } from "./log-size.ts";
+import { D1_LIMIT_BYTES, operatorAddress } from "./log-size.ts";
 import { heldExpiresAt } from "./stats.ts";
 
 const RETRY_MS = MINUTE;
@@ -15,10 +15,10 @@ export const canEmail = (context: Context): boolean => Boolean(context.env.EMAIL
 
 /** Written when it is sent, so that the address and the expiry are current. Null if there is no one to tell. */
 async function compose(context: Context, letter: Letter): Promise<(EmailText & { to: string }) | null> {
-  const { operatorEmail } = context.settings;
   if ("fullLog" in letter) {
     const { binding, bytes } = letter.fullLog;
-    return operatorEmail ? { to: operatorEmail, ...fullLogEmail(binding, bytes, D1_LIMIT_BYTES) } : null;
+    const to = await operatorAddress(context);
+    return to ? { to, ...fullLogEmail(binding, bytes, D1_LIMIT_BYTES) } : null;
   }
   const { notice } = letter;
   const owned = await findEndpoint(context.config, notice.target);
@@ -28,7 +28,7 @@ async function compose(context: Context, letter: Letter): Promise<(EmailText & {
     endpoint.notifyEmail ??
     project.notifyEmail ??
     (await findAccount(context.config, notice.accountId))?.notifyEmail ??
-    operatorEmail;
+    context.settings.operatorEmail;
   if (!to) return null;
   const policy = resolvePolicy(project.policy, endpoint.policy);
   const text = endpointEmail(notice, {

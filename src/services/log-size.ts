@@ -1,4 +1,5 @@
 import { toMonth } from "../core/clock.ts";
+import { DEFAULT_ACCOUNT_ID, findAccount } from "../store/config/accounts.ts";
 import { queueEmail } from "../store/config/emails.ts";
 import { countProjectsByShard } from "../store/config/projects.ts";
 import { bindingName, sizeInBytes } from "../store/log/db.ts";
@@ -13,6 +14,12 @@ export const logSizes = (context: Context) =>
     return [{ shard, binding: bindingName(shard), bytes, nearlyFull: bytes >= NEARLY_FULL * D1_LIMIT_BYTES }];
   });
 
+/** The bindings of the log databases that projects are in, but that the Worker no longer has. */
+export async function unboundLogs(context: Context): Promise<string[]> {
+  const used = await countProjectsByShard(context.config);
+  return used.filter(({ shard }) => !context.logs.byShard.has(shard)).map(({ shard }) => bindingName(shard));
+}
+
 /** The log database for a new project: of those with room, the one with the fewest projects. */
 export async function chooseShard(context: Context): Promise<number> {
   if (context.logs.byShard.size === 1) return 0;
@@ -23,11 +30,15 @@ export async function chooseShard(context: Context): Promise<number> {
   return (roomy[0] ?? sizes.sort((a, b) => a.bytes - b.bytes)[0])?.shard ?? 0;
 }
 
+export const operatorAddress = async (context: Context) =>
+  context.settings.operatorEmail ?? (await findAccount(context.config, DEFAULT_ACCOUNT_ID))?.notifyEmail;
+
 /** Emails the operator, once a month for each database that is nearly full. */
 export async function warnOfFullLogs(context: Context): Promise<void> {
   const createdAt = context.clock.now();
   for (const { binding, bytes, nearlyFull } of await logSizes(context)) {
-    if (!nearlyFull) continue;
+    // With no one to tell yet, the month's one email must not be used up.
+    if (!nearlyFull || !(await operatorAddress(context))) continue;
     const id = `${binding}/${toMonth(createdAt)}`;
     await queueEmail(context.config, { id, subject: binding, letter: { fullLog: { binding, bytes } }, createdAt });
   }

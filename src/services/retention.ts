@@ -17,10 +17,14 @@ import {
   tidy,
 } from "../store/log/retention.ts";
 import type { Context } from "./context.ts";
+import { unboundLogs } from "./log-size.ts";
+import { pause } from "./pause.ts";
 
 /** Short transactions, so that publishing never waits long behind one. */
 const STEP_MESSAGES = 1000;
 const STEP_DELIVERIES = 5000;
+/** Left to publishing and logging after each step, as a database runs one query at a time. */
+const BETWEEN_STEPS_MS = 20;
 const USUAL_DAYS = PRESETS.standard.retention_days;
 export const STATS_DAYS = 31;
 /** No write that names a body can still be under way this long after the body was put. */
@@ -43,6 +47,7 @@ async function removeAll(context: Context, db: D1Database, budget: Budget, find:
       context.env.BODIES,
       deleted.map(({ blob }) => blob),
     );
+    await pause(context.clock, BETWEEN_STEPS_MS);
   }
   return false;
 }
@@ -84,10 +89,9 @@ export async function removeOrphans(context: Context): Promise<void> {
   const keys = await listBlobs(BODIES, after, context.clock.now() - ORPHAN_AGE_MS, STEP_MESSAGES);
   if (keys.length === 0 && !after) return;
   const used = new Set(await context.logs.all((db) => blobsInUse(db, keys)));
-  await deleteBlobs(
-    BODIES,
-    keys.filter((key) => !used.has(key)),
-  );
+  const orphans = keys.filter((key) => !used.has(key));
+  // The bodies of a database whose binding was dropped by mistake look just like orphans.
+  if (orphans.length > 0 && (await unboundLogs(context)).length === 0) await deleteBlobs(BODIES, orphans);
   await writeBookmark(context.config, "orphans", keys[STEP_MESSAGES - 1] ?? "");
 }
 

@@ -5,10 +5,11 @@ import { countUnsentEmails } from "../store/config/emails.ts";
 import { countEndpoints } from "../store/config/endpoints.ts";
 import { countUnrouted } from "../store/log/outbox.ts";
 import { readLifetimeUsage, readRecentAttempts } from "../store/log/totals.ts";
+import { shardsWithSpool } from "../store/spool.ts";
 import type { Context } from "./context.ts";
 import { canEmail } from "./emails.ts";
 import { countSecretsByKey } from "./key-rotation.ts";
-import { logSizes } from "./log-size.ts";
+import { logSizes, unboundLogs } from "./log-size.ts";
 import { backlogOf, byOrigin } from "./stats.ts";
 
 const LATE_MS = 5 * MINUTE;
@@ -27,8 +28,11 @@ export async function readStatus(context: Context) {
   };
   const logs = await logSizes(context);
   const secrets = await countSecretsByKey(context);
+  const unbound = await unboundLogs(context);
+  const spooled = await shardsWithSpool(context.env.BODIES).catch(() => null);
 
   const missing = [
+    ...unbound,
     ...(settings.encryptionKeys.length > 0 ? [] : ["ENCRYPTION_KEY"]),
     ...(context.env.EMAIL ? [] : ["EMAIL"]),
     ...(settings.emailFrom ? [] : ["EMAIL_FROM"]),
@@ -44,6 +48,9 @@ export async function readStatus(context: Context) {
       "Messages have waited over five minutes to be routed. Check the queue's consumer.",
     secrets.unreadable > 0 &&
       `Wrong encryption key: ${secrets.unreadable} stored secrets are under a key that ENCRYPTION_KEY does not list. Their deliveries wait until it does.`,
+    ...unbound.map((binding) => `Projects keep their log in ${binding}, which is not bound. Bind that database again.`),
+    spooled === null && "R2 is not answering, so large bodies can be neither stored nor sent.",
+    Boolean(spooled?.length) && "Inbound requests that D1 could not take are waiting in R2 for the sweep.",
     ...logs.map(({ binding, nearlyFull }) => nearlyFull && `The log database ${binding} is over 70% full.`),
   ].filter((problem) => typeof problem === "string");
 
