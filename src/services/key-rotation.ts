@@ -1,4 +1,5 @@
 import { countByKey, reseal, SEALED_TABLES, sealedUnder } from "../store/config/sealed.ts";
+import { countCallbackKeys } from "../store/log/totals.ts";
 import type { Context } from "./context.ts";
 
 const STEP = 200;
@@ -21,11 +22,12 @@ export async function resealSecrets(context: Context): Promise<void> {
 /** How many stored secrets are under an older listed key, and how many under one that is not listed at all. */
 export async function countSecretsByKey(context: Context) {
   const counts = { onOldKeys: 0, unreadable: 0 };
-  for (const table of SEALED_TABLES) {
-    for (const { keyId, count } of await countByKey(context.config, table)) {
-      const position = context.vault.keyIds.indexOf(keyId);
-      if (position !== 0) counts[position > 0 ? "onOldKeys" : "unreadable"] += count;
-    }
+  // A callback's credentials are never moved, so they need their key until it is delivered or exhausted.
+  const groups = await countCallbackKeys(context.logs.get(0));
+  for (const table of SEALED_TABLES) groups.push(...(await countByKey(context.config, table)));
+  for (const { keyId, count } of groups) {
+    const position = context.vault.keyIds.indexOf(keyId);
+    if (position !== 0) counts[position > 0 ? "onOldKeys" : "unreadable"] += count;
   }
   return counts;
 }

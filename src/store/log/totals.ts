@@ -44,6 +44,14 @@ export const readRecentAttempts = (db: D1Database, fromHour: number) =>
     failed: number;
   }>(db);
 
+/** The encrypted URL credentials of the callbacks that are pending, counted by the id of their key. */
+export const countCallbackKeys = (db: D1Database) =>
+  sql`
+    select substr(sealed, 1, instr(sealed, '.') - 1) as keyId, count(*) as count from (
+      select (select direct ->> 'credentials' from messages where seq = d.seq) as sealed
+      from streams s cross join ${unsuccessful("pending")} and s.origin = 'callback')
+    where sealed is not null group by 1`.rows<{ keyId: string; count: number }>(db);
+
 /** The pending deliveries of one account, or of all. */
 export const readBacklog = (db: D1Database, accountId?: string) =>
   sql`
