@@ -27,9 +27,17 @@ export function parseCustomHeaders(
   const storedValues = new Map(Object.entries(stored).map(([name, value]) => [name.toLowerCase(), value]));
   const seen = new Set<string>();
   const headers = entries.map(([name, text]) => {
-    const refuse = (reason: string) => invalid(`custom_headers.${name}`, reason);
+    // A whole header pasted as the name holds its value, which an error must not repeat.
+    const refuse = (reason: string) =>
+      invalid(
+        `custom_headers.${name
+          .trim()
+          .split(/[:=\s]/)[0]
+          ?.slice(0, 128)}`,
+        reason,
+      );
     const lower = name.toLowerCase();
-    if (!NAME.test(name)) throw refuse("This is not a valid header name.");
+    if (!NAME.test(name)) throw refuse("This is not a valid header name. A name has no spaces, colon or value.");
     if (RESERVED.test(lower)) throw refuse("Hookline or the transport sets this header; it cannot be replaced.");
     if (seen.has(lower)) throw refuse("This header is given twice. Header names ignore case.");
     if (!VALUE.test(text)) throw refuse("A header value takes printable ASCII only, with no line breaks.");

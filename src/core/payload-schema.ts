@@ -59,6 +59,8 @@ function draftOf(schema: Schema | boolean): SchemaDraft {
   return uri.includes("2019-09") ? "2019-09" : "2020-12";
 }
 
+const unescapePointer = (part: string) => decodeURIComponent(part).replaceAll("~1", "/").replaceAll("~0", "~");
+
 /** Throws, naming the member at fault under `field`, unless the JSON text matches. */
 export type PayloadCheck = (json: string, field: string) => void;
 
@@ -78,6 +80,12 @@ export function compileSchema(json: string): PayloadCheck {
     }
   }
 
+  try {
+    validate(null, schema, draftOf(schema), lookup);
+  } catch {
+    throw invalid("schema", "Its references go round in a circle, so no payload could be checked.");
+  }
+
   return (payload, field) => {
     let errors: ReturnType<typeof validate>["errors"];
     try {
@@ -88,7 +96,7 @@ export function compileSchema(json: string): PayloadCheck {
     // Outer errors only say that something inside failed.
     const deepest = errors.toSorted((a, b) => b.instanceLocation.length - a.instanceLocation.length)[0];
     if (!deepest) return;
-    const path = deepest.instanceLocation.split("/").slice(1).map(decodeURIComponent);
+    const path = deepest.instanceLocation.split("/").slice(1).map(unescapePointer);
     const reason = deepest.keyword === "false" ? "The event type's schema does not allow this member." : deepest.error;
     throw new HooklineError("message.schema_mismatch", reason, [field, ...path].join("."));
   };
