@@ -1,5 +1,35 @@
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 
+process.env.WRANGLER_SEND_METRICS = "false";
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+const workersPool = cloudflareTest(async () => ({
+  main: "test/support/controlled-worker.ts",
+  remoteBindings: false,
+  wrangler: { configPath: "wrangler.toml" },
+  miniflare: {
+    bindings: {
+      ADMIN_TOKEN: "test-token",
+      ENCRYPTION_KEY: "test-key".repeat(4),
+      MIGRATIONS: await readD1Migrations("migrations/d1"),
+    },
+  },
+}));
+
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 60_000, maxWorkers: 2 },
+  test: {
+    maxWorkers: 2,
+    projects: [
+      // From Node, against workerd over HTTP.
+      { test: { name: "node", include: ["test/**/*.test.ts"], ...timeouts } },
+      // Inside workerd, where a test can open an object's storage.
+      {
+        plugins: [workersPool],
+        test: { name: "workerd", include: ["test/**/*.workerd.ts"], silent: "passed-only", ...timeouts },
+      },
+    ],
+  },
 });

@@ -1,0 +1,84 @@
+import { env as bindings } from "cloudflare:workers";
+import { platform } from "../../src/platform.ts";
+import { createWorker } from "../../src/worker.ts";
+import { controls, guardedFetch, now, wrapEnv } from "./controls.ts";
+
+// The product's Worker on a platform that tests control, directly or through POST /control/COMMAND.
+
+const inherited = bindings.INHERITED_CLOCK ?? { offset: 0, objects: [] };
+const objects = new Set(inherited.objects);
+controls.offset = inherited.offset;
+for (const id of objects) controls.alarms.set(id, undefined);
+
+const worker = createWorker({ ...platform, clock: { ...platform.clock, now }, fetch: guardedFetch });
+
+/** Sets real alarms, at the real time when the injected clock will reach them. */
+export class EndpointObject extends worker.EndpointObject {
+  constructor(ctx, env) {
+    const id = ctx.id.toString();
+    const { storage } = ctx;
+    objects.add(id);
+    storage.setAlarm = (time) => {
+      controls.alarms.set(id, time);
+      return Object.getPrototypeOf(storage).setAlarm.call(storage, Date.now() + Math.max(1, time - now()));
+    };
+    super(ctx, wrapEnv(env));
+  }
+
+  alarm() {
+    controls.alarms.delete(this.ctx.id.toString());
+    return super.alarm();
+  }
+
+  async followClock() {
+    const id = this.ctx.id.toString();
+    const real = await this.ctx.storage.getAlarm();
+    if (real === null || !controls.alarms.has(id)) controls.alarms.delete(id);
+    else await this.ctx.storage.setAlarm(controls.alarms.get(id) ?? real + inherited.offset);
+  }
+
+  /** Every row of every table, by table. */
+  dump() {
+    const { sql } = this.ctx.storage;
+    const tables = sql.exec("select name from sqlite_master where type = 'table' and name not glob '_*'").toArray();
+    return Object.fromEntries(tables.map(({ name }) => [name, sql.exec(`select * from ${name}`).toArray()]));
+  }
+}
+
+export class Publisher extends worker.Publisher {
+  constructor(ctx, env) {
+    super(ctx, wrapEnv(env));
+  }
+}
+
+export const commands = {
+  now,
+  clock: () => ({ offset: controls.offset, objects: [...objects] }),
+  async advance(ms) {
+    const { ENDPOINT } = bindings;
+    controls.offset += Math.max(0, ms);
+    await Promise.all([...controls.alarms.keys()].map((id) => ENDPOINT.get(ENDPOINT.idFromString(id)).followClock()));
+  },
+  advanceTo: (time) => commands.advance(time - now()),
+  set: (fields) => void Object.assign(controls, fields),
+  read: (name) => controls[name],
+  sql: async (text, values = [], binding = "DB") =>
+    (
+      await bindings[binding]
+        .prepare(text)
+        .bind(...values)
+        .all()
+    ).results,
+  blobs: async () => (await bindings.BODIES.list({ prefix: "bodies/" })).objects.map(({ key }) => key),
+  dump: (target) => bindings.ENDPOINT.getByName(target).dump(),
+};
+
+export default {
+  async fetch(request, env) {
+    const command = /\/control\/(\w+)$/.exec(request.url)?.[1];
+    if (!command) return worker.handlers.fetch(request, wrapEnv(env));
+    return Response.json((await commands[command](...(await request.json()))) ?? null);
+  },
+  queue: (batch, env) => worker.handlers.queue(batch, wrapEnv(env)),
+  scheduled: (event, env) => worker.handlers.scheduled(event, wrapEnv(env)),
+};

@@ -1,0 +1,154 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Webhook, WebhookAsymmetric } from "standardwebhooks";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
+import { eventually, startHookline } from "./hookline.ts";
+import { startReceiver } from "./receiver.ts";
+
+const entry = fileURLToPath(new URL("controlled-worker.ts", import.meta.url));
+
+export const range = (count) => Array.from({ length: count }, (_, index) => index);
+export const idsOf = (items) => items.map(({ id }) => id);
+
+/** Whether the stock library accepts the request, given an answer that holds a secret. */
+export function verifies(request, { id, standard_webhooks_secret: key }) {
+  // The library allows five minutes from the real time, so it is shown the injected one.
+  const realNow = Date.now;
+  Date.now = () => request.headers["webhook-timestamp"] * 1000;
+  try {
+    const verifier = key.startsWith("whpk_") ? new WebhookAsymmetric(id, [key]) : new Webhook(key);
+    verifier.verify(request.body, request.headers);
+    return true;
+  } catch {
+    return false;
+  } finally {
+    Date.now = realNow;
+  }
+}
+
+/** A receiver that stops with the test. */
+export async function receive(respond?, port?) {
+  const receiver = await startReceiver(respond, port);
+  onTestFinished(() => receiver.stop());
+  /** Waits until exactly `count` requests have come, and gives them. */
+  const got = (count, timeout?) => eventually(() => expect(receiver.requests.length).toBe(count), timeout);
+  return Object.assign(receiver, { got: (count, timeout?) => got(count, timeout).then(() => receiver.requests) });
+}
+
+/**
+ * Gives a file one Hookline whose clock, network and bindings obey the test: see `controls.ts`. After each test its
+ * faults end and the projects made with `project` or `setup` are deleted, so that their retries disturb no other.
+ */
+export function useHookline(options = {}) {
+  const state = mkdtempSync(join(tmpdir(), "hookline-test-"));
+  const projects = [];
+  let running = null;
+
+  async function start(vars = {}, clock = { offset: 0, objects: [] }) {
+    const overrides = { ...options.overrides, bindings: { INHERITED_CLOCK: clock } };
+    running = await startHookline({ ...options, entry, state, overrides, vars: { ...options.vars, ...vars } });
+    // A pooled connection can be closed by workerd just as a busy machine gets round to using it.
+    running.api = running.as(running.token, { connection: "close" });
+    Object.assign(hookline, running);
+  }
+  const control =
+    (command) =>
+    (...args) =>
+      running.api.post(`/control/${command}`, args);
+
+  const hookline = {
+    now: control("now"),
+    advance: (seconds) => control("advance")(seconds * 1000),
+    advanceTo: (time) => control("advanceTo")(new Date(time).getTime()),
+    set: control("set"),
+    read: control("read"),
+    fail: (...faults) => hookline.set({ faults }),
+    heal: () => hookline.fail(),
+    sql: control("sql"),
+    blobs: control("blobs"),
+    dump: control("dump"),
+    /** Miniflare stops workerd with SIGKILL, so nothing gets to finish. */
+    async restart(vars?) {
+      const clock = await control("clock")();
+      await running.stop();
+      await start(vars, clock);
+    },
+
+    async project(fields = {}) {
+      const project = await running.api.post("/v1/projects", fields);
+      projects.push(project.id);
+      return project;
+    },
+    endpoint: (project, fields) => running.api.post(`/v1/projects/${project.id}/endpoints`, fields),
+    /** A project with one endpoint and its receiver. */
+    async setup({ respond, project: projectFields, ...fields } = {}) {
+      const receiver = await receive(respond);
+      const project = await hookline.project(projectFields);
+      const endpoint = await hookline.endpoint(project, { url: receiver.url, ...fields });
+      return { receiver, project, endpoint, path: `/v1/endpoints/${endpoint.id}` };
+    },
+    publish: (project, fields = {}, headers?) =>
+      running.api.post(`/v1/projects/${project.id}/messages`, { type: "a.b", payload: {}, ...fields }, headers),
+    async publishMany(project, count) {
+      const receipts = [];
+      while (receipts.length < count) {
+        const numbers = range(Math.min(100, count - receipts.length)).map((index) => index + receipts.length);
+        const messages = numbers.map((n) => ({ project: project.id, type: "a.b", payload: { n } }));
+        receipts.push(...(await running.api.post("/v1/messages/batch", { messages })).data);
+      }
+      return receipts;
+    },
+    /** Waits until the answer to a GET has these members, and gives it. */
+    shows: (path, expected, timeout?) =>
+      eventually(async () => {
+        const body = await running.api.get(path);
+        expect(body).toMatchObject(expected);
+        return body;
+      }, timeout),
+    /** Waits until the message's only delivery has these members, and gives it. */
+    delivery: async ({ id }, expected) =>
+      (await hookline.shows(`/v1/messages/${id}`, { deliveries: [expected] })).deliveries[0],
+    /** Oldest first. */
+    attempts: async ({ id }) => (await running.api.get(`/v1/messages/${id}/attempts?limit=250`)).data.reverse(),
+    /** Waits for the delivery's `count`-th attempt, then moves the clock to its next. */
+    async skipWait(message, count) {
+      const { next_attempt_at } = await hookline.delivery(message, { attempt_count: count, status: "pending" });
+      await hookline.advanceTo(next_attempt_at);
+    },
+    async listAll(path) {
+      const items = [];
+      for (let cursor = ""; cursor !== null; ) {
+        const page = await running.api.get(`${path}${path.includes("?") ? "&" : "?"}cursor=${cursor}`);
+        items.push(...page.data);
+        cursor = page.next_cursor;
+      }
+      return items;
+    },
+    /** Expects an error answer, and gives its `error`. */
+    async refuses(status, ...request) {
+      const response = await running.api.request(...request);
+      expect(response.status, response.text).toBe(status);
+      return response.body.error;
+    },
+    /** The structured lines of one event. */
+    logged: (event) =>
+      running
+        .output()
+        .split("\n")
+        .filter((line) => line.startsWith(`{"event":"${event}"`) && line.endsWith("}"))
+        .map((line) => JSON.parse(line)),
+  };
+
+  beforeAll(() => start());
+  afterEach(async () => {
+    await hookline.set({ faults: [], hosts: {}, sizes: {}, frozenAt: null, emails: [], intercepted: [] });
+    for (const id of projects.splice(0)) await running.api.request("DELETE", `/v1/projects/${id}`);
+  });
+  afterAll(async () => {
+    await running?.stop();
+    rmSync(state, { recursive: true, force: true });
+  });
+  return hookline;
+}
