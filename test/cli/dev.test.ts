@@ -117,7 +117,7 @@ test("names a failed migration and a bad port", async () => {
     output: expect.stringMatching(/error: Migration 0001_broken.sql failed.*no such table/),
   });
   expect(await launch([...dev, "--port", "80a"]).ended).toEqual({
-    code: 1,
+    code: 2,
     output: expect.stringContaining("0 to 65535"),
   });
 });
