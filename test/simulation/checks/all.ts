@@ -1,0 +1,20 @@
+import type { Simulation } from "../simulation.ts";
+import { checkAttempts } from "./attempts.ts";
+import { gather } from "./evidence.ts";
+import { checkHealth } from "./health.ts";
+import { checkRequests } from "./requests.ts";
+import { checkRouting } from "./routing.ts";
+import { checkStatuses } from "./statuses.ts";
+import { checkLeftovers, checkTotals } from "./totals.ts";
+
+/** What must hold once everything has settled. */
+export function checkAll(simulation: Simulation, { recovered }: { recovered: boolean }) {
+  const evidence = gather(simulation);
+  checkRouting(evidence);
+  checkStatuses(evidence, recovered);
+  checkRequests(evidence);
+  checkAttempts(evidence);
+  checkHealth(evidence);
+  checkTotals(evidence);
+  checkLeftovers(evidence);
+}

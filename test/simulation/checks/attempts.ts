@@ -1,0 +1,57 @@
+import { PRESETS } from "../../../src/core/policy.ts";
+import type { Delivery, Evidence } from "./evidence.ts";
+
+/** An outcome is durable this long after its answer at the latest. */
+const STORED_WITHIN_MS = 50;
+
+/** Each attempt is a request that the receiver saw, and each request is an attempt unless a reset cut it short. */
+function checkLogged({ name, attempts, attemptCount, requests }: Delivery, expect: Evidence["expect"]) {
+  const isComplete = attempts.length === attemptCount && attempts.every(({ number }, index) => number === index + 1);
+  expect("every request is logged", isComplete, `${name} has ${attempts.length} of ${attemptCount} attempts`);
+  for (const { startedAt, statusCode, number } of attempts) {
+    const happened = requests.some(({ calledAt, status }) => calledAt === startedAt && status === statusCode);
+    expect("no fault of ours uses a retry", happened, `${name}: no receiver saw attempt ${number}`);
+  }
+  for (const { calledAt, endedAt, sender } of requests) {
+    const wasCutShort = sender.diedAt <= endedAt + STORED_WITHIN_MS;
+    const isLogged = attempts.some(({ startedAt }) => startedAt === calledAt);
+    expect("a repeat follows a fault or a resend", isLogged || wasCutShort, `${name}: a request is not logged`);
+  }
+}
+
+function checkSchedule({ name, attempts, requests, endpoint }: Delivery, expect: Evidence["expect"]) {
+  const { retry_schedule, jitter } = endpoint?.policy ?? PRESETS.standard;
+  let failures = 0;
+  let notBefore = 0;
+  let succeeded = false;
+  let started = false;
+  for (const { trigger, number, startedAt, durationMs, error } of attempts) {
+    const detail = `${name}: attempt ${number} (${trigger})`;
+    const endedAt = startedAt + durationMs;
+    const retryAfter = requests.find(({ calledAt }) => calledAt === startedAt)?.retryAfter ?? 0;
+    if (trigger !== "manual") {
+      const hasCause = { retry: failures > 0, recover: endpoint?.recovers.length, initial: !started, test: !started };
+      expect("a repeat follows a fault or a resend", !succeeded && hasCause[trigger], detail);
+      expect("nothing is early", trigger !== "retry" || startedAt >= notBefore, detail);
+      failures = trigger === "retry" ? failures + 1 : 1;
+      notBefore = endedAt + Math.floor((retry_schedule[failures - 1] ?? Infinity) * 1000 * (1 - jitter));
+      started = true;
+    }
+    notBefore = Math.max(notBefore, endedAt + retryAfter * 1000);
+    succeeded ||= error === null;
+  }
+}
+
+function checkResends({ name, attempts, resends, stored, endpoint }: Delivery, expect: Evidence["expect"]) {
+  const made = attempts.filter(({ trigger }) => trigger === "manual").length;
+  const owed = stored.erased || endpoint?.deletion ? 0 : resends.filter(({ doneAt }) => doneAt < Infinity).length;
+  expect("each resend is one attempt", made >= owed && made <= resends.length, `${name}: ${made} of ${resends.length}`);
+}
+
+export function checkAttempts({ deliveries, expect }: Evidence) {
+  for (const delivery of deliveries) {
+    checkLogged(delivery, expect);
+    checkSchedule(delivery, expect);
+    checkResends(delivery, expect);
+  }
+}

@@ -1,0 +1,58 @@
+import { createHmac } from "node:crypto";
+import type { Endpoint } from "../customer.ts";
+import type { Seen } from "../receivers.ts";
+import type { Delivery, Evidence } from "./evidence.ts";
+import { goesTo } from "./routing.ts";
+
+/** The setups that may be in force at a time: the last confirmed one, and any asked for since. */
+function setupsAt({ setups }: Endpoint, time: number) {
+  const confirmed = setups.findLastIndex(({ doneAt }) => doneAt < time);
+  return setups.slice(Math.max(0, confirmed)).filter(({ askedAt }) => askedAt <= time);
+}
+
+function isSigned({ id, headers, body }: Seen, secret: string) {
+  const signature = createHmac("sha256", secret).update(`${id}.${headers["webhook-timestamp"]}.${body}`);
+  return headers["webhook-signature"].startsWith(`v1,${signature.digest("base64")}`);
+}
+
+function checkDelivery({ name, stored, endpoint, requests, resends }: Delivery, expect: Evidence["expect"]) {
+  const { message } = stored;
+  const body = message?.body ?? stored.body;
+  // A target that gets the message while it is being erased hears of that from the log, a moment later.
+  const isListed = !endpoint || goesTo(stored, endpoint) === "yes";
+  const erasedAt = (isListed && message?.erasure?.doneAt) || Infinity;
+  for (const [index, request] of requests.entries()) {
+    const { calledAt } = request;
+    const byHand = stored.origin === "test" || resends.some(({ askedAt }) => askedAt <= calledAt);
+    expect("id and bytes never change", request.body === body, name);
+    expect("one request at a time", index === 0 || requests[index - 1].endedAt <= request.arrivedAt, name);
+    expect("nothing is early", byHand || calledAt >= (message?.deliverAt ?? 0), `${name} before deliver_at`);
+    expect("nothing starts after an erasure", calledAt <= erasedAt, name);
+    if (!endpoint) continue;
+    expect("nothing starts after a delete", calledAt <= (endpoint.deletion?.doneAt ?? Infinity), name);
+    const setups = setupsAt(endpoint, calledAt);
+    expect("nothing starts while paused", byHand || setups.some(({ is_active }) => is_active), name);
+    const isCurrent = setups.some(({ url, secret }) => url === request.url && isSigned(request, secret));
+    expect("a confirmed edit holds", isCurrent, `${name} has an old URL or secret`);
+  }
+}
+
+function checkRate(endpoint: Endpoint, requests: Seen[], expect: Evidence["expect"]) {
+  requests.sort((a, b) => a.arrivedAt - b.arrivedAt);
+  for (const [index, first] of requests.entries()) {
+    const rates = setupsAt(endpoint, first.calledAt).map(({ rate_limit }) => rate_limit ?? Infinity);
+    const last = requests[index + Math.max(...rates)];
+    if (!last || endpoint.setups.some(({ askedAt }) => askedAt >= first.calledAt && askedAt <= last.arrivedAt))
+      continue;
+    expect("the rate limit holds", last.arrivedAt - first.arrivedAt >= 1000, `${last.id} to ${endpoint.id}`);
+  }
+}
+
+/** What the receivers saw. */
+export function checkRequests({ deliveries, byTarget, customer, expect }: Evidence) {
+  for (const delivery of deliveries) checkDelivery(delivery, expect);
+  for (const endpoint of customer.endpoints) {
+    const requests = (byTarget.get(endpoint.id) ?? []).flatMap((delivery) => delivery.requests);
+    checkRate(endpoint, requests, expect);
+  }
+}

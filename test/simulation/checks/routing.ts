@@ -1,0 +1,55 @@
+import { groupBy } from "../../../src/core/collections.ts";
+import { timeOf } from "../../../src/core/message-id.ts";
+import type { Endpoint } from "../customer.ts";
+import type { Evidence, Stored } from "./evidence.ts";
+
+/** Longer than any call can take to have its effect. */
+const IN_FLIGHT_MS = 60_000;
+
+const takes = (patterns: string[], type: string) =>
+  patterns.some((pattern) => new RegExp(`^${pattern.replace("*", ".*")}$`).test(type));
+
+/** Whether the message goes to the endpoint. "maybe" if the endpoint was made, edited or deleted around that time. */
+export function goesTo({ origin, type, message, seq }: Stored, endpoint: Endpoint): "yes" | "no" | "maybe" {
+  const [created] = endpoint.setups;
+  const askedAt = message?.askedAt ?? timeOf(seq) - IN_FLIGHT_MS;
+  const setups = endpoint.setups.filter((_, index, all) => (all[index + 1]?.doneAt ?? Infinity) >= askedAt);
+  const answers = setups.map(({ event_types }) =>
+    origin === "account"
+      ? endpoint.accountEvents.includes(type)
+      : message?.project === endpoint.project && message.sourceId === created.sources[0] && takes(event_types, type),
+  );
+  if (!answers.includes(true) || created.askedAt > timeOf(seq)) return "no";
+  if ((endpoint.deletion?.doneAt ?? Infinity) < askedAt) return "no";
+  return answers.includes(false) || endpoint.deletion || created.doneAt >= askedAt ? "maybe" : "yes";
+}
+
+export function checkRouting({ customer, stored, deliveries, requests, expect }: Evidence) {
+  const copies = groupBy(stored, ({ message }) => message);
+  for (const message of customer.messages) {
+    const ids = (copies.get(message) ?? []).map(({ id }) => id);
+    const isStored = message.doneAt === Infinity || (message.id ? ids.includes(message.id) : ids.length > 0);
+    expect("accepted is stored", isStored, `${message.id ?? "a spooled request"} is not in the log`);
+    expect("id and bytes never change", ids.length <= 1, `one message is stored as ${ids}`);
+  }
+
+  const logged = new Set(deliveries.map(({ name }) => name));
+  for (const name of requests.keys()) expect("every request is logged", logged.has(name), name);
+  for (const { name, stored, target } of deliveries) {
+    expect("every request is logged", stored.targets.includes(target), `${name} is not listed on its message`);
+  }
+
+  for (const each of stored) {
+    if (each.origin === "callback" || each.origin === "test") {
+      expect("reaches every matching endpoint", each.targets.length === 1, `${each.id} went to [${each.targets}]`);
+      continue;
+    }
+    for (const endpoint of customer.endpoints) {
+      const name = `${each.id} to ${endpoint.id}`;
+      const answer = goesTo(each, endpoint);
+      const wasNamed = each.message?.resends.some(({ target }) => target === endpoint.id);
+      expect("reaches every matching endpoint", answer !== "yes" || logged.has(name), name);
+      expect("reaches no other endpoint", answer !== "no" || wasNamed || !logged.has(name), name);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { PRESETS } from "../../../src/core/policy.ts";
+import type { Simulation } from "../simulation.ts";
+import { type Delivery, type Evidence, isSuccess } from "./evidence.ts";
+
+/** Watches every change to a delivery's row, as it is written. */
+export function watchStatuses({ cloud, customer, runtime }: Simulation) {
+  for (const { sqlite } of cloud.logs) {
+    sqlite.onObserve = (json) => {
+      const { target, from, to, attemptsLost } = JSON.parse(json);
+      const wasRecovered = customer.endpoints.some(({ id, recovers }) => id === target && recovers.length > 0);
+      const isForward =
+        from === to ||
+        from === "pending" ||
+        (from !== "succeeded" && from !== "canceled" && (wasRecovered || to === "succeeded")) ||
+        (from === "held" && to === "canceled");
+      if (!isForward || attemptsLost > 0) runtime.violate("no status moves backwards", json);
+    };
+  }
+}
+
+function usedEveryRetry({ endpoint, stored, attempts, resends }: Delivery) {
+  const scheduled = attempts.filter(({ trigger }) => trigger !== "manual");
+  // A test, or a resend to an endpoint that the message had not gone to, has no schedule.
+  if (scheduled.length === 0) return resends.length > 0 && attempts.length > 0;
+  if (stored.origin === "test" || (!endpoint && scheduled.at(-1)?.statusCode === 410)) return true;
+  const lastStart = scheduled.findLastIndex(({ trigger }) => trigger !== "retry");
+  return scheduled.length - lastStart === (endpoint?.policy ?? PRESETS.standard).retry_schedule.length + 1;
+}
+
+export function checkStatuses({ deliveries, byTarget, customer, expect }: Evidence, recovered: boolean) {
+  const disables = ({ attempts, endpoint }: Delivery) =>
+    attempts.some(({ statusCode, error }) => statusCode === 410 || (error && endpoint?.policy.disable_after_failures));
+  const mayHaveBeenOff = new Set(
+    customer.endpoints.filter(
+      ({ id, setups }) => setups.some((each) => !each.is_active) || byTarget.get(id)?.some(disables),
+    ),
+  );
+
+  for (const delivery of deliveries) {
+    const { name, status, stored, endpoint, requests, attempts } = delivery;
+    const isDropped = stored.erased || endpoint?.deletion;
+    const detail = `${name} is ${status}`;
+    if (status === "succeeded") {
+      expect(
+        "succeeded means seen",
+        requests.some((request) => isSuccess(request.status)),
+        detail,
+      );
+    } else if (status !== "canceled") {
+      expect("a success is kept", !attempts.some(({ error }) => error === null), detail);
+    }
+    if (status === "exhausted") expect("no fault of ours uses a retry", usedEveryRetry(delivery), detail);
+    if (status === "held") expect("held means off", endpoint && mayHaveBeenOff.has(endpoint) && !isDropped, detail);
+    if (status === "canceled") expect("canceled means deleted", isDropped, detail);
+    if (recovered && endpoint && !isDropped && stored.origin !== "test") {
+      expect("a recover sends the rest", status === "succeeded", detail);
+    }
+  }
+
+  for (const { id, target, succeeded } of customer.tests) {
+    const first = byTarget.get(target)?.find(({ stored }) => stored.id === id)?.attempts[0];
+    expect("every request is logged", first && (first.error === null) === succeeded, `the test ${id}`);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Dice } from "../dice.ts";
+
+/** Each fault, with the highest chance that it may have at each opportunity. */
+const WORST_RATES = {
+  "object resets": 0.06,
+  "object unreachable": 0.3,
+  "object call is slow": 0.1,
+  "object reply is lost": 0.3,
+  "alarm is late": 0.4,
+  "alarm repeats": 0.4,
+  "alarm dies": 0.4,
+  "queue send fails": 0.4,
+  "queue message vanishes": 0.5,
+  "queue message repeats": 0.6,
+  "queue message is overtaken": 0.6,
+  "D1 fails before committing": 0.15,
+  "D1 fails after committing": 0.15,
+  "D1 fails and commits later": 0.05,
+  "D1 stalls": 0.05,
+  "R2 fails": 0.3,
+  "email fails": 0.4,
+  "fetch is refused by the platform": 0.2,
+  "isolate crashes": 0.01,
+  "cron is skipped": 0.4,
+};
+
+export type Fault = keyof typeof WORST_RATES;
+export const FAULTS = Object.keys(WORST_RATES) as Fault[];
+
+const MARK = "simulated fault";
+
+/** The wording is the platform's where the code goes by it. */
+export const injected = (what: string) => new Error(`${what} (${MARK})`);
+export const isInjected = (error: unknown): boolean =>
+  String(error).includes(MARK) || (error instanceof Error && isInjected(error.cause));
+
+/** A run has only some of the faults: with all at once, the frequent ones would hide what the rare ones do. */
+export function chooseFaults(dice: Dice) {
+  const share = dice.pick([0, 0.15, 0.3, 0.3, 0.5, 0.9]);
+  return new Map(FAULTS.filter(() => dice.chance(share)).map((name) => [name, WORST_RATES[name] * dice.fraction()]));
+}

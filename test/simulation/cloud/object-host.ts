@@ -1,0 +1,189 @@
+import { Front } from "../../../src/delivery/front.ts";
+import type { World } from "../../../src/delivery/ports.ts";
+import { injected, isInjected } from "./faults.ts";
+import { ObjectStorage } from "./object-storage.ts";
+import { Actor, type Answer, type Runtime } from "./runtime.ts";
+
+const MOST_ALARM_RETRIES = 6;
+const MOST_RPC_BYTES = 32 * 1024 * 1024;
+/** Longer than any pause that the engine takes after a fault. */
+const LATEST_WAKE_UP_MS = 60_000;
+
+const EARLIEST_WORK = `
+  select min(at) as at from (
+    select min(due_at) as at from waiting
+    union all select 0 where exists (select 1 from fresh) or exists (select 1 from journal))`;
+
+export class Instance extends Actor {
+  front!: Front;
+  /** The calls and the alarm run that are in progress. */
+  readonly events = new Set<Answer<unknown>>();
+  cancelEviction = () => {};
+  /** It died in the midst of its work, and was not just evicted when idle. */
+  wasReset = false;
+
+  constructor(
+    name: string,
+    readonly target: string,
+  ) {
+    super(name);
+  }
+}
+
+/** One Durable Object: its instances, one after another, its calls and its alarm. */
+export class ObjectHost {
+  private stored: ObjectStorage | undefined;
+  private instance: Instance | null = null;
+  /** As stored. It stays when a fault keeps it from firing. */
+  private alarmAt: number | null = null;
+  private alarmDied = false;
+  private cancelAlarm = () => {};
+  private run: { at: number; isAwaited: boolean } | null = null;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly target: string,
+    private readonly name: string,
+    private readonly world: () => World,
+  ) {}
+
+  get storage() {
+    this.stored ??= new ObjectStorage(this.runtime, (time) => {
+      // The platform takes an alarm for the running one's own time to be that one.
+      if (time === null || time !== this.run?.at) this.arm(time);
+    });
+    return this.stored;
+  }
+
+  /** When the earliest stored work is due; null if there is none. */
+  get workAt(): number | null {
+    return this.storage.tables.length === 0 ? null : this.storage.sqlite.rows(EARLIEST_WORK)[0].at;
+  }
+
+  /**
+   * If D1 takes a journal's last entries and then throws, and the alarm dies too, they stay until the next call.
+   * That loses nothing, as long as the checks find the log complete.
+   */
+  get isSettled() {
+    if (this.instance?.events.size || this.instance?.waiting) return false;
+    if (this.workAt === null) return true;
+    return this.alarmDied && this.storage.sqlite.rows("select 1 from fresh union select 1 from waiting").length === 0;
+  }
+
+  call(method: string, args: unknown[]) {
+    const { runtime, name } = this;
+    const { timeline, dice } = runtime;
+    const json = JSON.stringify(args);
+    if (json.length > MOST_RPC_BYTES) runtime.violate("limits", `a call of ${json.length} bytes to an object`);
+    const travel = () => (runtime.strikes("object call is slow", name) ? dice.upTo(45_000) : dice.between(1, 10));
+    return runtime.call<unknown>("other", (answer) => {
+      const lost = () => answer.reject(injected("Network connection lost."));
+      timeline.after(travel(), () => {
+        if (runtime.strikes("object unreachable", name)) return lost();
+        runtime.trace(() => `${name}.${method} ${json.replace(/^.*?}|"nonce".*?"erased"/g, "").slice(0, 200)}`);
+        this.handle((front) => Reflect.apply(front[method as keyof Front], front, JSON.parse(json)), {
+          resolve: (value) =>
+            timeline.after(
+              travel(),
+              runtime.strikes("object reply is lost", name) ? lost : () => answer.resolve(value),
+            ),
+          reject: (error) => timeline.after(1, () => answer.reject(error)),
+        });
+      });
+    });
+  }
+
+  reset() {
+    const { instance } = this;
+    if (!instance) return;
+    this.instance = null;
+    instance.diedAt = this.runtime.now;
+    instance.wasReset = instance.events.size + instance.waiting > 0;
+    instance.cancelEviction();
+    this.storage.discard();
+    for (const event of instance.events) event.reject(injected("Durable Object reset."));
+  }
+
+  private start() {
+    const instance = new Instance(this.name, this.target);
+    instance.gate = this.storage.gate;
+    instance.disturb = () => this.runtime.strikes("object resets", this.name) && this.reset();
+    instance.front = new Front(this.world(), this.storage.open(instance) as never);
+    return instance;
+  }
+
+  private handle(work: (front: Front) => Promise<unknown>, event: Answer<unknown>) {
+    this.instance ??= this.start();
+    const { instance, runtime } = this;
+    instance.cancelEviction();
+    instance.events.add(event);
+    // Each new event tops up an object's limits.
+    Object.assign(instance, { d1Calls: 0, subrequests: 0 });
+    const end = (answer: () => void) =>
+      instance.alive &&
+      instance.gate(() => {
+        instance.events.delete(event);
+        answer();
+        if (instance.events.size === 0) this.rest(instance);
+      });
+    runtime
+      .as(instance, () => work(instance.front))
+      .then(
+        (value) => end(() => event.resolve(value)),
+        (error) => {
+          if (!isInjected(error)) runtime.violate("no error of our own", `${this.name}: ${error.stack}`);
+          end(() => event.reject(error));
+        },
+      );
+  }
+
+  /** With no event in progress the instance may be evicted, whatever it is still waiting for. */
+  private rest(instance: Instance) {
+    const { runtime, workAt, alarmAt } = this;
+    if (workAt !== null && (alarmAt ?? Infinity) > Math.max(workAt, runtime.now) + LATEST_WAKE_UP_MS) {
+      runtime.violate("stored work has a wake-up", `${this.name} rests with its alarm at ${alarmAt}`);
+    }
+    instance.cancelEviction = runtime.timeline.after(runtime.dice.between(10_000, 140_000), () => {
+      runtime.trace(() => `${this.name} is evicted`);
+      this.reset();
+      if (instance.wasReset && !runtime.faultCounts.size) {
+        runtime.violate("stored work has a wake-up", `${this.name} was evicted with work in flight`);
+      }
+    });
+  }
+
+  private arm(time: number | null, retries = 0) {
+    const { runtime, name } = this;
+    this.cancelAlarm();
+    this.alarmAt = time;
+    if (this.run) this.run.isAwaited = false;
+    this.alarmDied = time !== null && runtime.strikes("alarm dies", name);
+    if (time === null || this.alarmDied) return;
+    const late = runtime.strikes("alarm is late", name) ? runtime.dice.upTo(60_000) : runtime.dice.between(0, 3);
+    this.cancelAlarm = runtime.timeline.after(Math.max(0, time - runtime.now) + late, () => this.fire(retries));
+  }
+
+  /** A repeat runs the handler once more, and leaves the alarm that the last run has set. */
+  private fire(retries: number, isRepeat = false) {
+    const { runtime, name } = this;
+    if (this.run) {
+      this.run.isAwaited ||= !isRepeat;
+      return;
+    }
+    runtime.trace(() => `${name}.alarm`);
+    const run = { at: (!isRepeat && this.alarmAt) || 0, isAwaited: false };
+    this.run = run;
+    if (!isRepeat) this.alarmAt = null;
+    const end = (failed: boolean) => {
+      this.run = null;
+      if (run.isAwaited) this.arm(this.alarmAt);
+      else if (!failed && runtime.strikes("alarm repeats", name)) {
+        runtime.timeline.after(runtime.dice.upTo(5000), () => this.fire(0, true));
+      } else if (failed && this.alarmAt === null) {
+        if (retries < MOST_ALARM_RETRIES) this.arm(runtime.now + 2000 * 2 ** retries, retries + 1);
+        else Object.assign(this, { alarmAt: run.at, alarmDied: true });
+      }
+    };
+    this.handle((front) => front.alarm(), { resolve: () => end(false), reject: () => end(true) });
+  }
+}

@@ -1,0 +1,91 @@
+import type { Actor, Runtime } from "./runtime.ts";
+import { SqlitePool } from "./sqlite.ts";
+
+export const objectPool = new SqlitePool(() => "");
+
+const TABLES = "select name from sqlite_schema where type = 'table'";
+
+/** An object's storage. Writes become durable a moment later; a reset loses them, with the output that waited. */
+export class ObjectStorage {
+  readonly sqlite = objectPool.take();
+  private unconfirmed: { alarm?: number | null; held: (() => void)[]; cancel(): void } | null = null;
+  private alarmWrites = 0;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly onAlarm: (time: number | null) => void,
+  ) {
+    this.sqlite.onLimit = (detail) => runtime.violate("limits", detail);
+  }
+
+  get tables(): string[] {
+    return this.sqlite.rows(TABLES).map(({ name }) => name);
+  }
+
+  /** Billed rows since some earlier time, apart from index entries. */
+  get rowsWritten(): number {
+    return this.sqlite.rows("select total_changes() as rows")[0].rows + this.alarmWrites;
+  }
+
+  gate = (release: () => void) => {
+    if (this.unconfirmed) this.unconfirmed.held.push(release);
+    else release();
+  };
+
+  discard() {
+    if (!this.unconfirmed) return;
+    this.unconfirmed.cancel();
+    this.unconfirmed = null;
+    this.sqlite.rows("rollback to unconfirmed");
+    this.sqlite.rows("release unconfirmed");
+  }
+
+  private write(actor: Actor) {
+    if (this.unconfirmed) return this.unconfirmed;
+    this.sqlite.rows("savepoint unconfirmed");
+    const cancel = this.runtime.timeline.after(this.runtime.dice.between(1, 8), () => {
+      actor.disturb();
+      if (!this.unconfirmed) return;
+      const { alarm, held } = this.unconfirmed;
+      this.unconfirmed = null;
+      this.sqlite.rows("release unconfirmed");
+      if (alarm !== undefined) this.onAlarm(alarm);
+      for (const release of held) release();
+    });
+    this.unconfirmed = { held: [], cancel };
+    return this.unconfirmed;
+  }
+
+  /** `ctx.storage`, for one instance. */
+  open(actor: Actor) {
+    const { sqlite, runtime } = this;
+    const alive =
+      <Args extends unknown[], T>(method: (...args: Args) => T) =>
+      (...args: Args) => {
+        if (!actor.alive) throw new Error("An instance ran on after its reset.");
+        return method(...args);
+      };
+    const exec = (text: string, ...values: unknown[]) => {
+      if (!/^\s*select/i.test(text)) this.write(actor);
+      const rows = sqlite.query(text, values);
+      return { toArray: () => rows, raw: () => ({ toArray: () => rows.map(Object.values) }) };
+    };
+    return {
+      sql: { exec: alive(exec) },
+      transactionSync: alive((work: () => unknown) => {
+        this.write(actor);
+        return sqlite.transaction(work);
+      }),
+      setAlarm: alive(async (time: number) => {
+        runtime.trace(() => `${actor.name} sets its alarm for ${runtime.stamp(time)}`);
+        this.alarmWrites++;
+        this.write(actor).alarm = time;
+      }),
+      deleteAll: alive(async () => {
+        runtime.trace(() => `${actor.name} wipes its storage`);
+        this.write(actor).alarm = null;
+        for (const table of this.tables) sqlite.rows(`drop table ${table}`);
+      }),
+    };
+  }
+}

@@ -1,0 +1,233 @@
+import type { HooklineError } from "../../src/core/errors.ts";
+import { messageId, seqRange } from "../../src/core/message-id.ts";
+import type { Policy } from "../../src/core/policy.ts";
+import type { Context } from "../../src/services/context.ts";
+import * as endpoints from "../../src/services/endpoints.ts";
+import { eraseBody, getMessage } from "../../src/services/messages.ts";
+import { createProject } from "../../src/services/projects.ts";
+import { publish, publishCallback } from "../../src/services/publish.ts";
+import { storeInbound } from "../../src/services/relay.ts";
+import { recoverEndpoint, retryMessage } from "../../src/services/replay.ts";
+import { createSource } from "../../src/services/sources.ts";
+import { sendTest } from "../../src/services/test-send.ts";
+import { DEFAULT_ACCOUNT_ID as ACCOUNT } from "../../src/store/config/accounts.ts";
+import type { Project } from "../../src/store/config/schema.ts";
+import type { Cloud } from "./cloud/cloud.ts";
+
+const CALLER = { role: "admin", accountId: ACCOUNT } as const;
+/** A call that has failed can no longer take effect after this long. */
+const DUST_SETTLES_MS = 60_000;
+
+/** A request takes effect at some time between these two; `doneAt` is Infinity unless it was confirmed. */
+export interface Span {
+  askedAt: number;
+  doneAt: number;
+}
+
+export interface Setup {
+  url: string;
+  secret: string;
+  event_types: string[];
+  is_active: boolean;
+  rate_limit: number | null;
+  sources: string[];
+}
+
+export interface Endpoint {
+  id: string;
+  host: string;
+  project: Project;
+  policy: Policy;
+  accountEvents: string[];
+  setups: (Setup & Span)[];
+  isChanging: boolean;
+  deletion?: Span;
+  recovers: Span[];
+  /** It has been switched on, or has moved, either of which sets earlier failures aside. */
+  streakWasCleared: boolean;
+}
+
+export interface Draft {
+  project?: Project;
+  /** Set for a request that a provider sends to one of the project's sources. */
+  sourceId?: string;
+  callbackHost?: string;
+  type: string;
+  body: string;
+  deliverAt?: number;
+}
+
+export interface Message extends Draft, Span {
+  id?: string;
+  erasure?: Span;
+  resends: (Span & { target: string })[];
+}
+
+/** Uses the product through its services, and writes down what it asked for and what it was told. */
+export class Customer {
+  readonly endpoints: Endpoint[] = [];
+  readonly messages: Message[] = [];
+  readonly tests: { target: string; id: string; succeeded: boolean }[] = [];
+  /** Requests that it is waiting for, or will repeat. */
+  open = 0;
+  private hosts = 0;
+
+  constructor(private readonly cloud: Cloud) {}
+
+  private span(): Span {
+    return { askedAt: this.cloud.runtime.now, doneAt: Infinity };
+  }
+
+  /** Gives undefined if it was refused, or had failed too often. */
+  private async ask<T>(name: string, span: Span, work: (context: Context) => Promise<T>, tries = 1) {
+    const { runtime } = this.cloud;
+    this.open++;
+    try {
+      for (let tried = 1; ; tried++) {
+        runtime.trace(() => `customer: ${name}`);
+        try {
+          const result = await this.cloud.invoke(name.split(" ")[0], work);
+          runtime.trace(() => `customer: ${name}: done`);
+          span.doneAt = runtime.now;
+          return result;
+        } catch (thrown) {
+          const error = thrown as HooklineError;
+          runtime.trace(() => `customer: ${name}: ${error.message.slice(0, 80)}`);
+          const isRefusal = error.code && error.code !== "service.unavailable" && error.code !== "resource.conflict";
+          const willFollow = /change is saved/.test(error.message) && runtime.dice.chance(0.5);
+          if (isRefusal || willFollow || tried >= tries) return undefined;
+          await runtime.timeline.sleep(runtime.dice.upTo(2000) + 100 * 2 ** Math.min(tried, 14));
+        }
+      }
+    } finally {
+      this.open--;
+    }
+  }
+
+  addProject(policy?: Partial<Policy>) {
+    return this.cloud.invoke("project", (context) => createProject(context, ACCOUNT, { envelope: "none", policy }));
+  }
+
+  async addSource(project: Project) {
+    const fields = { provider: "none", name: null } as never;
+    return (await this.cloud.invoke("source", (context) => createSource(context, CALLER, project, fields))).source.id;
+  }
+
+  async addEndpoint(project: Project, policy: Policy, given: Partial<Setup> = {}, accountEvents: string[] = []) {
+    const { runtime, logs } = this.cloud;
+    const host = `receiver${this.hosts++}.example.com`;
+    const url = `https://${host}/`;
+    const setup = {
+      url,
+      secret: runtime.dice.hex(12),
+      event_types: ["*"],
+      is_active: true,
+      rate_limit: null,
+      sources: [],
+      ...given,
+    };
+    const { retention_days, ...own } = policy;
+    const fields = { ...setup, policy: own, account_events: accountEvents, notify_email: `owner@${host}` };
+    const span = this.span();
+    this.open++;
+    const made = await this.ask(`create ${host}`, span, (c) => endpoints.createEndpoint(c, CALLER, project, fields));
+    if (!made) await runtime.timeline.sleep(DUST_SETTLES_MS);
+    this.open--;
+    const id = made?.id ?? logs[0].sqlite.rows("select id from endpoints where url = ?", [url])[0]?.id;
+    if (!id) return;
+    const history = { setups: [{ ...setup, ...span }], isChanging: false, recovers: [], streakWasCleared: false };
+    this.endpoints.push({ id, host, project, policy, accountEvents, ...history });
+  }
+
+  /** An endpoint gets one change at a time, repeated until it is saved, so that the order of its changes is known. */
+  async edit(endpoint: Endpoint, change: Partial<Setup>) {
+    if (endpoint.isChanging || endpoint.deletion) return;
+    const { id, host, setups } = endpoint;
+    const setup = { ...(setups.at(-1) as Setup), ...change, ...this.span() };
+    setups.push(setup);
+    endpoint.streakWasCleared ||= Boolean(change.is_active || change.url);
+    endpoint.isChanging = true;
+    const save = (context: Context) =>
+      change.secret
+        ? endpoints.rotateEndpointSecret(context, CALLER, id, { secret: change.secret, overlapMs: 2000 })
+        : endpoints.updateEndpoint(context, CALLER, id, change);
+    await this.ask(`edit ${host} ${JSON.stringify(change)}`, setup, save, Infinity);
+    endpoint.isChanging = false;
+  }
+
+  async remove(endpoint: Endpoint) {
+    if (endpoint.deletion) return;
+    endpoint.deletion = this.span();
+    const remove = (context: Context) => endpoints.deleteEndpoint(context, endpoint.id);
+    await this.ask(`delete ${endpoint.host}`, endpoint.deletion, remove, Infinity);
+  }
+
+  /** One message or callback, or a batch. A repeat carries the same Idempotency-Key. */
+  async publish(drafts: Draft[], tries = 1) {
+    const span = this.span();
+    const idempotencyKey = `request-${this.messages.length}`;
+    const messages: Message[] = drafts.map((draft) => ({ ...draft, ...span, resends: [] }));
+    this.messages.push(...messages);
+    const slice = (text: string) => ({ text, depth: 1 }) as never;
+    const [{ callbackHost, body }] = drafts;
+    const publications = drafts.map((each) => ({
+      ...each,
+      project: each.project?.id ?? "",
+      payload: slice(each.body),
+    }));
+    const send = async (context: Context) =>
+      callbackHost
+        ? [await publishCallback(context, ACCOUNT, `https://${callbackHost}/`, slice(body), idempotencyKey)]
+        : publish(context, ACCOUNT, publications, { isBatch: drafts.length > 1, idempotencyKey });
+    const keys = await this.ask(`publish ${drafts.length}`, span, send, tries);
+    for (const [index, key] of (keys ?? []).entries()) Object.assign(messages[index], span, { id: messageId(key) });
+  }
+
+  /** A provider's request, once verified. It has no id yet if it waits in R2 for D1. */
+  async relay(draft: Draft & { project: Project; sourceId: string }, tries: number) {
+    const { project, sourceId, type, body } = draft;
+    const message: Message = { ...draft, ...this.span(), resends: [] };
+    const eventId = `event-${this.messages.push(message)}`;
+    const fields = {
+      accountId: ACCOUNT,
+      ownerId: project.id,
+      sourceId,
+      type,
+      eventId,
+      contentType: null,
+      headers: null,
+    };
+    const store = (context: Context) => storeInbound(context, project.shard, fields, Buffer.from(body));
+    const stored = await this.ask("relay", message, store, tries);
+    if (typeof stored === "object") message.id = messageId(stored);
+  }
+
+  async resend(message: Message, { id: target, host }: Endpoint) {
+    const resend = { ...this.span(), target };
+    message.resends.push(resend);
+    await this.ask(`resend ${message.id} ${host}`, resend, (c) => retryMessage(c, CALLER, message.id ?? "", target));
+  }
+
+  async erase(message: Message) {
+    if (message.erasure) return;
+    message.erasure = this.span();
+    const erase = async (context: Context) => eraseBody(context, await getMessage(context, CALLER, message.id ?? ""));
+    await this.ask(`erase ${message.id}`, message.erasure, erase, 2);
+  }
+
+  recover(endpoint: Endpoint) {
+    const span = this.span();
+    endpoint.recovers.push(span);
+    return this.ask(`recover ${endpoint.host}`, span, async (context) => {
+      const owned = await endpoints.getEndpoint(context, CALLER, endpoint.id);
+      return recoverEndpoint(context, owned.endpoint, seqRange(), false);
+    });
+  }
+
+  async test({ id: target, host }: Endpoint) {
+    const send = async (context: Context) =>
+      sendTest(context, await endpoints.getEndpoint(context, CALLER, target), {});
+    const sent = (await this.ask(`test ${host}`, this.span(), send))?.genuine;
+    if (sent) this.tests.push({ target, id: sent.messageId, succeeded: sent.attempt.error === null });
+  }
+}

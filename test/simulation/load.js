@@ -1,0 +1,32 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const require = createRequire(import.meta.url);
+
+/** Bundles the simulation with the server's source, which imports `.sql` files as text, and loads it. */
+export async function loadSimulation() {
+  const folder = mkdtempSync(join(tmpdir(), "hookline-simulation-"));
+  const outfile = join(folder, "simulation.cjs");
+  const sqlite = require.resolve("node-sqlite3-wasm");
+  try {
+    await build({
+      stdin: {
+        contents: 'export * from "./story.ts"; export * from "./extremes.ts";',
+        resolveDir: import.meta.dirname,
+      },
+      outfile,
+      bundle: true,
+      platform: "node",
+      mainFields: ["module", "main"],
+      loader: { ".sql": "text" },
+      alias: { "node-sqlite3-wasm": sqlite },
+      external: [sqlite],
+    });
+    return require(outfile);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

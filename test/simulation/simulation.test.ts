@@ -1,0 +1,32 @@
+import { describe, expect, test } from "vitest";
+import { loadSimulation } from "./load.js";
+
+const { runSeed, EXTREMES } = await loadSimulation();
+const SEEDS = 300;
+const AT_A_TIME = 50;
+
+describe("seeds (to see one: npm run simulate -- --replay SEED)", () => {
+  const firsts = Array.from({ length: SEEDS / AT_A_TIME }, (_, index) => index * AT_A_TIME + 1);
+  test.each(firsts)(`${AT_A_TIME} from %i`, async (first) => {
+    for (let seed = first; seed < first + AT_A_TIME; seed++) {
+      expect((await runSeed(seed)).violations, `seed ${seed}`).toEqual([]);
+    }
+  });
+
+  test("a seed replays exactly, whatever ran before it", async () => {
+    const traceOf = async (seed) => {
+      const lines = [];
+      await runSeed(seed, (line) => lines.push(line));
+      return lines;
+    };
+    const first = await traceOf(7);
+    expect(await traceOf(8)).not.toEqual(first);
+    expect(await traceOf(7)).toEqual(first);
+  });
+});
+
+describe("within production's limits", () => {
+  test.each(Object.keys(EXTREMES))("%s", async (name) => {
+    expect((await EXTREMES[name]()).violations).toEqual([]);
+  });
+});

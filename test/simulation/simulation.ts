@@ -1,0 +1,96 @@
+import { DAY, MINUTE } from "../../src/core/clock.ts";
+import { checkAll } from "./checks/all.ts";
+import { watchStatuses } from "./checks/statuses.ts";
+import { Cloud, type Shape } from "./cloud/cloud.ts";
+import { Runtime } from "./cloud/runtime.ts";
+import { Customer } from "./customer.ts";
+import type { Dice } from "./dice.ts";
+import { Receivers } from "./receivers.ts";
+
+const UNFINISHED = `
+  select m.seq, m.routed, t.value as target, d.status from messages m left join json_each(m.targets) t
+  left join deliveries d on d.target = t.value and d.seq = m.seq
+  where not m.routed or (t.value is not null and coalesce(d.status, 'pending') = 'pending') limit 1`;
+const OWED = "select subject from chores union all select subject from emails where due_at is not null limit 1";
+
+/** A deployment, its customer and their receivers. */
+export class Simulation {
+  readonly runtime: Runtime;
+  readonly receivers: Receivers;
+  readonly cloud: Cloud;
+  readonly customer: Customer;
+
+  constructor(dice: Dice, shape: Shape, print?: (line: string) => void) {
+    this.runtime = new Runtime(dice, print);
+    this.receivers = new Receivers(this.runtime);
+    this.cloud = new Cloud(this.runtime, shape, this.receivers.fetch);
+    this.customer = new Customer(this.cloud);
+    watchStatuses(this);
+  }
+
+  /** Lets time pass until `work` is done. */
+  async until<T>(work: Promise<T>) {
+    let done = false;
+    const ended = work.finally(() => {
+      done = true;
+    });
+    await this.runtime.timeline.run(DAY, () => done);
+    if (done) return ended;
+    if (!this.runtime.timeline.stopped) this.runtime.violate("everything settles", "a request never ended");
+    throw new Stopped();
+  }
+
+  private unfinished() {
+    const { cloud, customer } = this;
+    if (customer.open + cloud.invocations + cloud.queue.size > 0) return "a request or a queue message";
+    const [row] = [...cloud.read(UNFINISHED), ...cloud.logs[0].sqlite.rows(OWED)];
+    if (row) return JSON.stringify(row);
+    if ([...cloud.bucket.objects.keys()].some((key) => key.startsWith("spool/"))) return "a spooled request";
+    return [...cloud.objects].find(([, object]) => !object.isSettled)?.[0];
+  }
+
+  /** The faults stop and the receivers recover. Sweeps grow rarer as time goes by, which only keeps a run short. */
+  async settle() {
+    const { runtime, cloud } = this;
+    runtime.faults.clear();
+    this.receivers.moods.clear();
+    runtime.trace(() => "the faults stop");
+    for (let wait = MINUTE; wait < 2 * DAY; wait = Math.ceil(wait * 1.4)) {
+      await runtime.timeline.run(wait);
+      if (runtime.timeline.stopped) throw new Stopped();
+      if (!this.unfinished()) return;
+      await this.until(cloud.sweep());
+      await runtime.timeline.run(5000);
+      if (!this.unfinished()) return;
+    }
+    runtime.violate("everything settles", `still unfinished: ${this.unfinished()}`);
+    throw new Stopped();
+  }
+
+  /** Settles and checks; then switches on and recovers what has not succeeded, after which everything must have. */
+  async finish() {
+    const { customer, cloud } = this;
+    await this.settle();
+    checkAll(this, { recovered: false });
+    const unsent = cloud.read("select distinct target from deliveries where status in ('held', 'exhausted')");
+    const stuck = customer.endpoints.filter(({ id, deletion }) => !deletion && unsent.some((row) => row.target === id));
+    if (stuck.length === 0 || this.runtime.violations.length > 0) return;
+    const restart = stuck.map((each) => customer.edit(each, { is_active: true }).then(() => customer.recover(each)));
+    await this.until(Promise.all(restart));
+    await this.settle();
+    checkAll(this, { recovered: true });
+  }
+
+  /** Plays a story to its end or its first violation. */
+  async play(story: (simulation: Simulation) => Promise<void>) {
+    try {
+      await story(this);
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+    }
+    const { violations, faultCounts } = this.runtime;
+    return { violations, faultCounts, requests: this.receivers.seen.length, messages: this.customer.messages.length };
+  }
+}
+
+class Stopped extends Error {}

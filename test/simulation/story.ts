@@ -1,0 +1,125 @@
+import { HOUR, MINUTE, SECOND } from "../../src/core/clock.ts";
+import { KIB } from "../../src/core/limits.ts";
+import { OWN_EVENT_TYPES } from "../../src/core/message.ts";
+import { type Policy, PRESETS } from "../../src/core/policy.ts";
+import type { Project } from "../../src/store/config/schema.ts";
+import { chooseFaults } from "./cloud/faults.ts";
+import type { Draft, Endpoint, Message } from "./customer.ts";
+import { Dice } from "./dice.ts";
+import { MOODS, TIMEOUT_SECONDS } from "./receivers.ts";
+import { Simulation } from "./simulation.ts";
+
+const TYPES = ["invoice.paid", "invoice.line.added", "user.created"];
+const SUBSCRIPTIONS = [["*"], ["*"], ["*"], ["invoice.*"], ["user.created", "invoice.paid"]];
+const CALLBACK_HOST = "callbacks.example.com";
+
+/** Short enough that deliveries run out of retries, and endpoints are disabled, within a run. */
+const shortPolicy = (dice: Dice): Policy => ({
+  ...PRESETS.standard,
+  retry_schedule: dice.pick([[], [0, 2], [1, 5, 20], [5, 40], [30]]),
+  jitter: dice.pick([0, 0.1]),
+  timeout_seconds: TIMEOUT_SECONDS,
+  warn_after_failures: dice.pick([[], [2], [2, 3]]),
+  warn_after_seconds: [],
+  disable_after_failures: dice.pick([null, 4, 4]),
+  disable_after_seconds: null,
+  streak_counts: dice.pick(["attempts", "attempts", "deliveries"]),
+  grace_seconds: dice.pick([0, 3]),
+});
+
+/** What can happen next, each with its weight. */
+function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Project[]): [number, () => unknown][] {
+  const { dice } = runtime;
+  let serial = 0;
+  const body = () => `{"n":${serial++},"price":1.10,"text":"é\\u00e9${dice.chance(0.08) ? "x".repeat(33 * KIB) : ""}"}`;
+  const draft = (): Draft => ({
+    project: dice.pick(projects),
+    type: dice.pick(TYPES),
+    body: body(),
+    deliverAt: dice.chance(0.12) ? runtime.now + dice.between(1, 60 * SECOND) : undefined,
+  });
+  const tries = () => dice.pick([1, 4]);
+  const onEndpoint = (act: (endpoint: Endpoint) => unknown) => () => act(dice.pick(customer.endpoints));
+  const onMessage = (act: (message: Message) => unknown) => () => {
+    const recent = customer.messages.filter(({ id }) => id).slice(-5);
+    if (recent.length > 0) act(dice.pick(recent));
+  };
+  const relayTo = ({ project, setups }: Endpoint) => {
+    const [sourceId] = setups[0].sources;
+    if (sourceId) customer.relay({ project, sourceId, type: dice.pick(TYPES), body: body() }, tries());
+  };
+  return [
+    [12, () => customer.publish([draft()], tries())],
+    [2, () => Array.from({ length: 3 }, () => customer.publish([draft()], tries()))],
+    [2, () => customer.publish(Array.from({ length: dice.between(2, 8) }, draft), tries())],
+    [2, () => customer.publish([{ callbackHost: CALLBACK_HOST, type: "callback", body: body() }], tries())],
+    [8, () => relayTo(customer.endpoints[0])],
+    [4, onMessage((message) => customer.resend(message, dice.pick(customer.endpoints)))],
+    [2, onMessage((message) => customer.erase(message))],
+    [3, onEndpoint((each) => customer.recover(each))],
+    [1, onEndpoint((each) => customer.test(each))],
+    [4, onEndpoint((each) => customer.edit(each, { is_active: dice.chance(0.6) }))],
+    [1, onEndpoint((each) => customer.edit(each, { url: `https://${each.host}/${serial++}` }))],
+    [1, onEndpoint((each) => customer.edit(each, { secret: dice.hex(12) }))],
+    [1, onEndpoint((each) => customer.edit(each, { event_types: dice.pick(SUBSCRIPTIONS) }))],
+    [1, onEndpoint((each) => customer.edit(each, { rate_limit: dice.pick([null, 1, 3]) }))],
+    [1, onEndpoint((each) => customer.remove(each))],
+    [1, () => customer.addEndpoint(dice.pick(projects), shortPolicy(dice))],
+    [4, onEndpoint((each) => receivers.moods.set(each.host, dice.pick(MOODS)))],
+    [1, () => receivers.moods.set(CALLBACK_HOST, dice.pick(MOODS))],
+    [1, () => cloud.sweep()],
+  ];
+}
+
+async function setUp({ runtime: { dice }, customer, receivers }: Simulation) {
+  const projects = [await customer.addProject()];
+  if (dice.chance(0.25)) projects.push(await customer.addProject());
+  for (let count = dice.pick([1, 1, 2, 2, 3]); count > 0; count--) {
+    const project = projects[count % projects.length];
+    const sources = customer.endpoints.length === 0 && dice.chance(0.2) ? [await customer.addSource(project)] : [];
+    const setup = { sources, event_types: dice.pick(SUBSCRIPTIONS), rate_limit: dice.chance(0.15) ? 2 : null };
+    const accountEvents = dice.chance(0.2) ? [...OWN_EVENT_TYPES] : [];
+    await customer.addEndpoint(project, shortPolicy(dice), setup, accountEvents);
+  }
+  for (const { host } of customer.endpoints) if (dice.chance(0.6)) receivers.moods.set(host, dice.pick(MOODS));
+  return projects;
+}
+
+/** One database goes down: mostly for a moment, now and then for hours. */
+function outage({ runtime, cloud }: Simulation) {
+  const isLong = runtime.dice.chance(0.05);
+  runtime.count(isLong ? "D1 is down for hours" : "D1 is down for a while");
+  const ms = isLong ? runtime.dice.between(2 * HOUR, 3 * HOUR) : runtime.dice.between(SECOND, 2 * MINUTE);
+  runtime.dice.pick(cloud.logs).downUntil = runtime.now + ms;
+}
+
+async function story(simulation: Simulation) {
+  const { runtime, cloud } = simulation;
+  const { dice, timeline } = runtime;
+  const projects = (await simulation.until(setUp(simulation))) as Project[];
+  runtime.faults = chooseFaults(dice);
+  runtime.trace(() => `faults: ${[...runtime.faults.keys()].join(", ")}`);
+
+  // Leaving some moves out lets a run go deep into the others.
+  const chosen = moves(simulation, projects).filter((_, index) => index === 0 || dice.chance(0.6));
+  const deck = chosen.flatMap(([weight, move]) => Array<() => unknown>(weight).fill(move));
+  const longestPause = dice.pick([300, 5 * SECOND, 5 * SECOND, MINUTE]);
+  let end = 0;
+  for (let count = dice.between(3, 16); count > 0; count--) {
+    end += dice.upTo(longestPause);
+    timeline.after(end, dice.pick(deck));
+  }
+  if (runtime.faults.size > 0 && dice.chance(0.15)) timeline.after(dice.between(0, end), () => outage(simulation));
+  end += dice.between(SECOND, MINUTE);
+  for (let at = dice.between(0, MINUTE); at < end; at += MINUTE) {
+    timeline.after(at, () => runtime.strikes("cron is skipped") || cloud.sweep());
+  }
+  await timeline.run(end);
+  await simulation.finish();
+}
+
+/** Everything about a run follows from its seed. */
+export function runSeed(seed: number, print?: (line: string) => void) {
+  const dice = new Dice(seed);
+  return new Simulation(dice, { logs: dice.pick([1, 1, 1, 2, 3]), isolates: dice.between(1, 3) }, print).play(story);
+}
