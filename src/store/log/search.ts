@@ -1,6 +1,7 @@
+import { MINUTE } from "../../core/clock.ts";
 import type { Status } from "../../core/delivery.ts";
 import type { Origin } from "../../core/message.ts";
-import type { SeqRange } from "../../core/message-id.ts";
+import { type SeqRange, seqAt, timeOf } from "../../core/message-id.ts";
 import { andAmong, andEquals, listOf, type Sql, sql } from "./db.ts";
 
 export interface StreamFilter {
@@ -61,32 +62,62 @@ function hasDelivery({ status, targets }: MessageFilter): Sql | undefined {
   return sql`and exists (select 1 from json_each(m.targets) t where true ${andAmong("t.value", targets)} ${status && hasStatus})`;
 }
 
-/** The seqs of matching messages, newest first. */
+/**
+ * The newest messages that pass a condition which no index covers. It looks back through ever longer stretches of time,
+ * so that a stream in which nothing passes is read only as far as the page reaches.
+ */
+async function lookBack(db: D1Database, filter: MessageFilter, condition: Sql | undefined, limit: number) {
+  const newestIn = (range: SeqRange, count: number, and?: Sql) => {
+    const perStream = sql`
+      select m.seq from messages m indexed by messages_by_stream
+      where m.stream = s.id and ${inRange(sql`m.seq`, range)} ${and}`;
+    return mergeStreams(db, filter, perStream, "desc", count);
+  };
+  if (!condition) return newestIn(filter.range, limit);
+  const [newest = -1] = await newestIn(filter.range, 1);
+  const found: number[] = [];
+  for (let to = newest + 1, ms = MINUTE; to > filter.range.from && found.length < limit; ms *= 8) {
+    const from = Math.max(filter.range.from, seqAt(timeOf(to) - ms));
+    found.push(...(await newestIn({ from, to }, limit - found.length, condition)));
+    to = from;
+  }
+  return found;
+}
+
+/** The newest messages that any of these targets has logged, read from each one's own deliveries. */
+async function loggedBy(db: D1Database, targets: string[], filter: MessageFilter, limit: number) {
+  const rows = await sql`
+    select distinct found.seq from json_each(${targets}) t cross join messages found on found.seq in (
+      select d.seq from deliveries d cross join streams s on s.id = d.stream
+      where d.target = t.value and ${inRange(sql`d.seq`, filter.range)} ${andEquals("d.status", filter.status)}
+        and ${streamMatches(filter)}
+      order by d.seq desc limit ${limit})
+    order by 1 desc limit ${limit}`.rows<{ seq: number }>(db);
+  return rows.map(({ seq }) => seq);
+}
+
+/** The seqs of matching messages, newest first. Each kind of filter starts from the index that narrows it most. */
 export async function searchMessages(db: D1Database, filter: MessageFilter, limit: number): Promise<number[]> {
-  const { eventId, status, targets, range } = filter;
-  const matching = sql`${inRange(sql`m.seq`, range)} ${hasDelivery(filter)}`;
+  const { eventId, status, targets, range, type, origins } = filter;
   if (eventId !== undefined) {
     const rows = await sql`
       select m.seq from messages m indexed by messages_by_event cross join streams s on s.id = m.stream
-      where m.event_id = ${eventId} and ${streamMatches(filter)} and ${matching}
+      where m.event_id = ${eventId} and ${streamMatches(filter)} and ${inRange(sql`m.seq`, range)} ${hasDelivery(filter)}
       order by m.seq desc limit ${limit}`.rows<{ seq: number }>(db);
     return rows.map(({ seq }) => seq);
   }
-  const perStream =
-    status && status !== "succeeded"
-      ? sql`select distinct d.seq from ${unsuccessful(status)} and ${inRange(sql`d.seq`, range)}
-          ${targets && sql`and +d.target in ${listOf(targets)}`}`
-      : sql`select m.seq from messages m indexed by messages_by_stream where m.stream = s.id and ${matching}`;
-  return mergeStreams(db, filter, perStream, "desc", limit);
+  if (status && status !== "succeeded") {
+    const perStream = sql`
+      select distinct d.seq from ${unsuccessful(status)} and ${inRange(sql`d.seq`, range)}
+        ${targets && sql`and +d.target in ${listOf(targets)}`}`;
+    return mergeStreams(db, filter, perStream, "desc", limit);
+  }
+  const narrowsStreams = type !== undefined || origins?.includes("api") === false;
+  return targets && !narrowsStreams
+    ? loggedBy(db, targets, filter, limit)
+    : lookBack(db, filter, hasDelivery(filter), limit);
 }
 
 /** The seqs of the matching messages that one target has logged, newest first. */
-export async function searchDeliveries(db: D1Database, target: string, filter: MessageFilter, limit: number) {
-  const { status, range } = filter;
-  if (status && status !== "succeeded") return searchMessages(db, { ...filter, targets: [target] }, limit);
-  const rows = await sql`
-    select d.seq from deliveries d cross join streams s on s.id = d.stream
-    where d.target = ${target} and ${inRange(sql`d.seq`, range)} ${andEquals("d.status", status)} and ${streamMatches(filter)}
-    order by d.seq desc limit ${limit}`.rows<{ seq: number }>(db);
-  return rows.map(({ seq }) => seq);
-}
+export const searchDeliveries = (db: D1Database, target: string, filter: MessageFilter, limit: number) =>
+  searchMessages(db, { ...filter, targets: [target] }, limit);

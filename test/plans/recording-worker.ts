@@ -1,0 +1,47 @@
+import { platform } from "../../src/platform.ts";
+import { createWorker } from "../../src/worker.ts";
+
+// The product's Worker, with every D1 statement noted. Its objects share this isolate, and so this list.
+
+const statements = [];
+
+function recording(db) {
+  function note({ sql, values }, result) {
+    statements.push({ sql, values, rowsRead: result?.meta?.rows_read ?? 0 });
+    return result;
+  }
+  function prepare(sql, values = []) {
+    const real = db.prepare(sql).bind(...values);
+    const running = (method) => [method, async (...args) => note({ sql, values }, await real[method](...args))];
+    const methods = Object.fromEntries(["all", "run", "raw", "first"].map(running));
+    return { sql, values, real, bind: (...bound) => prepare(sql, bound), ...methods };
+  }
+  const batch = async (all) => (await db.batch(all.map(({ real }) => real))).map((each, at) => note(all[at], each));
+  return { prepare, batch };
+}
+
+const wrapped = new WeakMap();
+function wrap(env) {
+  if (!wrapped.has(env)) wrapped.set(env, { ...env, DB: recording(env.DB) });
+  return wrapped.get(env);
+}
+
+const { handlers, EndpointObject: Unwrapped } = createWorker(platform);
+
+export class EndpointObject extends Unwrapped {
+  constructor(ctx, env) {
+    super(ctx, wrap(env));
+  }
+}
+
+export default {
+  async fetch(request, env) {
+    const { pathname } = new URL(request.url);
+    if (pathname === "/recorded") return Response.json(statements.splice(0));
+    if (pathname !== "/sql") return handlers.fetch(request, wrap(env));
+    const batch = (await request.json()).map(({ sql, values = [] }) => env.DB.prepare(sql).bind(...values));
+    return Response.json((await env.DB.batch(batch)).map(({ results }) => results));
+  },
+  queue: (batch, env) => handlers.queue(batch, wrap(env)),
+  scheduled: (event, env) => handlers.scheduled(event, wrap(env)),
+};
