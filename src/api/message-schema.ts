@@ -5,7 +5,7 @@ import { sha256, sortable } from "../core/ids.ts";
 import { endpointIdOf, ORIGINS } from "../core/message.ts";
 import { messageId, timeOf } from "../core/message-id.ts";
 import type { StatusCounts } from "../services/messages.ts";
-import type { LoggedAttempt } from "../store/log/deliveries.ts";
+import type { LastAttempt, LoggedAttempt } from "../store/log/deliveries.ts";
 import type { Message } from "../store/log/messages.ts";
 import { Timestamp } from "./fields.ts";
 
@@ -65,11 +65,17 @@ export const DeliveryOutput = z
     status: Status,
     attempt_count: z.int(),
     next_attempt_at: Timestamp.nullable(),
+    last_attempt: z
+      .object({ status_code: z.int().nullable(), error: z.string().nullable(), started_at: Timestamp })
+      .nullable()
+      .describe("Null before the first attempt."),
     created_at: Timestamp,
   })
   .openapi("Delivery");
 
-export const showDelivery = (message: Message, target: string, standing: Standing): z.input<typeof DeliveryOutput> => ({
+type Shown = Standing & { message: Message; target: string; lastAttempt: LastAttempt | null };
+
+export const showDelivery = ({ message, target, lastAttempt, ...standing }: Shown): z.input<typeof DeliveryOutput> => ({
   message_id: messageId(message),
   endpoint_id: endpointIdOf(target),
   origin: message.origin,
@@ -78,6 +84,11 @@ export const showDelivery = (message: Message, target: string, standing: Standin
   status: standing.status,
   attempt_count: standing.attemptCount,
   next_attempt_at: toRfc3339OrNull(standing.nextAttemptAt),
+  last_attempt: lastAttempt && {
+    status_code: lastAttempt.statusCode,
+    error: lastAttempt.error,
+    started_at: toRfc3339(lastAttempt.startedAt),
+  },
   created_at: toRfc3339(timeOf(message.seq)),
 });
 

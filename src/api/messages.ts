@@ -1,7 +1,11 @@
 import { z } from "@hono/zod-openapi";
+import type { Standing } from "../core/delivery.ts";
 import type { SeqRange } from "../core/message-id.ts";
+import type { Context } from "../services/context.ts";
 import { getEndpoint } from "../services/endpoints.ts";
 import * as log from "../services/messages.ts";
+import { addLastAttempts } from "../store/log/deliveries.ts";
+import type { Message } from "../store/log/messages.ts";
 import { Reference, TimeInput, windowOf } from "./fields.ts";
 import {
   AttemptOutput,
@@ -36,6 +40,13 @@ function rangeOf(query: z.output<typeof DeliveryQuery>, before: string | undefin
   const { from, to } = windowOf(query);
   if (before !== undefined && !/^\d{1,16}$/.test(before)) throw badCursor();
   return { from, to: Math.min(to, Number(before ?? to)) };
+}
+
+/** Newest message first. */
+async function showDeliveries(context: Context, deliveries: (Standing & { message: Message; target: string })[]) {
+  const keyed = deliveries.map((delivery) => ({ ...delivery, seq: delivery.message.seq }));
+  const found = await context.logs.bySeq(keyed, ({ seq }) => seq, addLastAttempts);
+  return found.sort((a, b) => b.seq - a.seq).map(showDelivery);
 }
 
 const path = "/v1/messages/{id}";
@@ -77,7 +88,10 @@ export const messageOperations = [
       const deliveries = await log.deliveriesOf(context, message);
       return {
         ...showMessage(message, log.countStatuses(deliveries)),
-        deliveries: deliveries.map((delivery) => showDelivery(message, delivery.target, delivery)),
+        deliveries: await showDeliveries(
+          context,
+          deliveries.map((delivery) => ({ ...delivery, message })),
+        ),
       };
     },
   ),
@@ -148,7 +162,11 @@ export const messageOperations = [
         read: ({ limit, before }) =>
           log.listDeliveries(context, caller, owned, { status: query.status, range: rangeOf(query, before) }, limit),
         position: ({ message }) => String(message.seq),
-        show: (rows) => rows.map(({ message, standing }) => showDelivery(message, params.id, standing)),
+        show: (rows) =>
+          showDeliveries(
+            context,
+            rows.map(({ message, standing }) => ({ ...standing, message, target: params.id })),
+          ),
       });
     },
   ),

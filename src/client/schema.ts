@@ -1108,6 +1108,13 @@ export interface components {
             attempt_count: number;
             /** Format: date-time */
             next_attempt_at: string | null;
+            /** @description Null before the first attempt. */
+            last_attempt: {
+                status_code: number | null;
+                error: string | null;
+                /** Format: date-time */
+                started_at: string;
+            } | null;
             /** Format: date-time */
             created_at: string;
         };

@@ -67,6 +67,8 @@ test("of a message that both got, a portal sees and resends only its own deliver
   const path = `/v1/messages/${shared.id}`;
   const own = [{ endpoint_id: tenant.endpoint.id }];
   expect(await portal.get(path)).toMatchObject({ deliveries: own, delivery_counts: { succeeded: 1 } });
+  const { data } = await portal.get(`/v1/endpoints/${tenant.endpoint.id}/deliveries`);
+  expect(data[0]).toMatchObject({ message_id: shared.id, last_attempt: { status_code: 200, error: null } });
   expect((await portal.get("/v1/messages")).data[0].delivery_counts.succeeded).toBe(1);
   expect((await portal.get(`${path}/attempts`)).data).toMatchObject(own);
   expect((await portal.request("POST", `${path}/retry`, { endpoint_id: hidden[1][0].id })).status).toBe(404);

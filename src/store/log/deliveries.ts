@@ -31,6 +31,24 @@ export const countDeliveries = (db: D1Database, seqs: number[], targets?: string
 export const newestDelivery = (db: D1Database, target: string) =>
   sql`select seq from deliveries where target = ${target} order by seq desc limit 1`.rows<{ seq: number }>(db);
 
+export type LastAttempt = Pick<Attempt, "statusCode" | "error" | "startedAt">;
+type Counted = Pick<Delivery, "target" | "seq" | "attemptCount">;
+
+/** Each delivery with the outcome of its `attemptCount`-th attempt, if it has had one. */
+export async function addLastAttempts<T extends Counted>(db: D1Database, deliveries: T[]) {
+  const keys = deliveries.map(({ target, seq, attemptCount }) => [target, seq, attemptCount]);
+  const rows = await sql`
+    select json_remove(iif(e.value ->> 2 = 1,
+      (select first_attempt from deliveries where target = e.value ->> 0 and seq = e.value ->> 1),
+      (select attempt from attempts where target = e.value ->> 0 and seq = e.value ->> 1 and number = e.value ->> 2)
+    ), '$.requestHeaders', '$.responseBody') as attempt
+    from json_each(${keys}) e order by e.key`.rows<{ attempt: string | null }>(db);
+  return deliveries.map((delivery, index) => ({
+    ...delivery,
+    lastAttempt: JSON.parse(rows[index]?.attempt ?? "null") as LastAttempt | null,
+  }));
+}
+
 export interface LoggedAttempt extends Attempt {
   target: string;
   /** Sorts by start time, and is unique within a message. */
