@@ -3,7 +3,6 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { addAbortSignal } from "node:stream";
 import { usageError } from "../exit-codes.ts";
-import { withScheme } from "../remote/connect.ts";
 import type { Reply, Request } from "./frames.ts";
 
 const RESPONSE_BYTES = 4096;
@@ -14,7 +13,8 @@ const TRANSPORT_HEADER = /^(host|connection|content-length|transfer-encoding|upg
 
 /** Takes a URL, `localhost:3000/hook`, `:3000/hook` or `3000`. */
 export function parseTarget(text: string): URL {
-  const address = withScheme(text.trim().replace(/^:?(?=\d+(\/|$))/, "localhost:"));
+  const given = text.trim().replace(/^:?(?=\d+(\/|$))/, "localhost:");
+  const address = given.includes("://") ? given : `http://${given}`;
   if (/^https?:\/\/[^/]/i.test(address) && URL.canParse(address)) return new URL(address);
   throw usageError("--forward-to takes an http or https URL, such as http://localhost:3000/hook, or a port.");
 }
