@@ -1,0 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, bodyOf, client } from "./client.ts";
+import { IS_PORTAL } from "./session.ts";
+import type { Me } from "./types.ts";
+
+export const LONGEST_PAGE = 250;
+
+/** Every item of a list that is known to be short. */
+export async function readAll<Item>(
+  read: (query: { limit: number; cursor?: string }) => Promise<{ data?: { data: Item[]; next_cursor: string | null } }>,
+) {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await bodyOf(read({ limit: LONGEST_PAGE, cursor }));
+    items.push(...page.data);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+  return items;
+}
+
+export const useEventTypes = () =>
+  useQuery({
+    queryKey: ["event-types"],
+    queryFn: () => readAll((query) => client.GET("/v1/event-types", { params: { query } })),
+    select: (types) => types.toSorted((a, b) => a.type.localeCompare(b.type)),
+  });
+
+/** The newest projects, which for most accounts is all of them. */
+export const useProjects = () =>
+  api.useQuery(
+    "get",
+    "/v1/projects",
+    { params: { query: { limit: LONGEST_PAGE } } },
+    { staleTime: 30_000, enabled: !IS_PORTAL },
+  );
+
+export const byProject = (project: string) => ({ params: { path: { project } } });
+
+export const projectLabel = ({ name, uid, id }: NonNullable<Me["project"]>) => name ?? uid ?? id;
+
+export const useSources = (project = "") =>
+  useQuery({
+    queryKey: ["sources", project],
+    queryFn: () =>
+      readAll((query) => client.GET("/v1/projects/{project}/sources", { params: { path: { project }, query } })),
+    enabled: project !== "",
+  });

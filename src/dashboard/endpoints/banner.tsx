@@ -1,0 +1,110 @@
+import { History, Play } from "lucide-react";
+import type { Endpoint, Schemas } from "../data/types.ts";
+import { ActionButton } from "../ui/action.tsx";
+import { Button } from "../ui/button.tsx";
+import { deliveries, number, plural } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { RelativeTime, Time } from "../ui/time.tsx";
+import { setActive } from "./recover.tsx";
+
+type Stats = Schemas["EndpointStats"];
+
+const WHY_OFF = {
+  manual: "This endpoint is paused",
+  gone: "Switched off: the receiver answered 410 Gone",
+  failing: "Switched off: it kept failing",
+};
+
+interface Props {
+  endpoint: Endpoint & { held_expires_at: string | null };
+  stats?: Stats;
+  /** The cause of the latest failure. */
+  cause?: string | null;
+  /** Absent for those who may only look. */
+  onRecover?(): void;
+}
+
+/** What is wrong with an endpoint, and the way out. */
+export function HealthBanner({ endpoint, stats, cause, onRecover }: Props) {
+  const { disabled_reason: reason, failure_streak: streak, failing_since: since, held_expires_at: expiry } = endpoint;
+  const held = stats?.held ?? 0;
+  const unsent = held + (stats?.exhausted ?? 0);
+  const recover = onRecover && unsent > 0 && (
+    <Button icon={History} onClick={onRecover}>
+      {reason ? "Enable and recover" : "Recover"}
+    </Button>
+  );
+  const failures = since && reason !== "gone" && (
+    <>
+      {plural(streak, "failure")} in a row, since <Time at={since} />. {cause}{" "}
+    </>
+  );
+  const waiting = held > 0 && (
+    <>
+      {deliveries(held)} {held === 1 ? "is" : "are"} held
+      {expiry && (
+        <>
+          , and the oldest expires <RelativeTime at={expiry} />
+        </>
+      )}
+      .
+    </>
+  );
+
+  if (reason) {
+    const enable = onRecover && (
+      <ActionButton icon={Play} done="Endpoint enabled" run={() => setActive(endpoint.id, true)}>
+        Enable
+      </ActionButton>
+    );
+    return (
+      <Notice
+        tone={reason === "manual" ? "warn" : "bad"}
+        title={WHY_OFF[reason]}
+        actions={
+          <>
+            {enable}
+            {recover}
+          </>
+        }
+      >
+        {failures}
+        {waiting || "New messages are held until you recover them."}
+      </Notice>
+    );
+  }
+  if (streak > 0) {
+    return (
+      <Notice tone="warn" title="This endpoint is failing" actions={recover}>
+        {failures}
+        {waiting}
+      </Notice>
+    );
+  }
+  if (unsent === 0 || stats?.recovering) return null;
+  return (
+    <Notice tone="warn" title={`${deliveries(unsent)} did not arrive`} actions={recover}>
+      Nothing more is tried until you recover. {waiting}
+    </Notice>
+  );
+}
+
+/** `started` is how many a recover from this page took on; zero if the recover began elsewhere. */
+export function RecoverProgress({ started, left }: { started: number; left: number }) {
+  const all = Math.max(started, left);
+  if (all === 0) return null;
+  return (
+    <div role="status">
+      {left === 0 ? (
+        <Notice tone="good" title="Recovery finished">
+          {deliveries(all)} {all === 1 ? "was" : "were"} sent again.
+        </Notice>
+      ) : (
+        <Notice tone="info" title="Recovering">
+          <progress aria-label="Recovery" max={all} value={all - left} />
+          {number(left)} of {deliveries(all)} to go.
+        </Notice>
+      )}
+    </div>
+  );
+}

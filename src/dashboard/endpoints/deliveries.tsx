@@ -1,0 +1,99 @@
+import { History, Inbox } from "lucide-react";
+import { api, KEEP, LIVE } from "../data/client.ts";
+import { useCanWrite } from "../data/session.ts";
+import type { Delivery, Status } from "../data/types.ts";
+import { MessageCell, Resend } from "../log/cells.tsx";
+import { STATUS_CHOICES, StatusBadge } from "../log/status.tsx";
+import { Button } from "../ui/button.tsx";
+import { NoMatch, SelectFilter, useFilters } from "../ui/filters.tsx";
+import { Card } from "../ui/page.tsx";
+import { Pager, usePaging } from "../ui/pager.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { Table } from "../ui/table.tsx";
+import { RelativeTime, Time } from "../ui/time.tsx";
+import { TimeFilter, useTimeWindow } from "../ui/time-window.tsx";
+
+function Outcome({ delivery: { last_attempt: last, next_attempt_at: next } }: { delivery: Delivery }) {
+  return (
+    <>
+      <span className="clip" title={last?.error ?? undefined}>
+        {last ? (last.error ?? `HTTP ${last.status_code}`) : "Not tried yet"}
+      </span>
+      {next && (
+        <span className="muted">
+          Next attempt <RelativeTime at={next} />
+        </span>
+      )}
+    </>
+  );
+}
+
+export function Deliveries({ id, onRecover }: { id: string; onRecover(from?: string): void }) {
+  const canWrite = useCanWrite();
+  const filters = { status: useFilters().get("status") as Status | undefined, ...useTimeWindow() };
+  const paging = usePaging(filters);
+  const query = api.useQuery(
+    "get",
+    "/v1/endpoints/{id}/deliveries",
+    { params: { path: { id }, query: { ...filters, limit: 25, cursor: paging.cursor } } },
+    { ...LIVE, ...KEEP },
+  );
+
+  const actions = (delivery: Delivery) => (
+    <>
+      {["held", "exhausted"].includes(delivery.status) && delivery.origin !== "test" && (
+        <Button
+          small
+          variant="quiet"
+          icon={History}
+          label="Recover from this message on"
+          onClick={() => onRecover(delivery.created_at)}
+        />
+      )}
+      {delivery.status !== "canceled" && <Resend message={delivery.message_id} endpoint={id} iconOnly />}
+    </>
+  );
+
+  return (
+    <Card
+      title="Deliveries"
+      flush
+      actions={
+        <div className="filters">
+          <SelectFilter name="status" label="Status" options={STATUS_CHOICES} />
+          <TimeFilter />
+        </div>
+      }
+    >
+      <Loaded query={query}>
+        {({ data, next_cursor }) => (
+          <>
+            <Table
+              label="Deliveries"
+              rows={data}
+              keyOf={(row) => row.message_id}
+              columns={[
+                { title: "Status", cell: (row) => <StatusBadge status={row.status} /> },
+                { title: "Event", kind: "main", cell: (row) => <MessageCell id={row.message_id} {...row} /> },
+                { title: "Last answer", kind: "wide", cell: (row) => <Outcome delivery={row} /> },
+                { title: "Attempts", kind: "wide", cell: (row) => row.attempt_count },
+                { title: "Accepted", kind: "medium", cell: (row) => <Time at={row.created_at} /> },
+                canWrite && { title: "Actions", kind: "end", cell: actions },
+              ]}
+              empty={
+                Object.values(filters).some(Boolean) ? (
+                  <NoMatch />
+                ) : (
+                  <Empty icon={Inbox} title="No deliveries yet">
+                    They appear here as they happen. A test shows whether the receiver is ready.
+                  </Empty>
+                )
+              }
+            />
+            <Pager paging={paging} next={next_cursor} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,119 @@
+import { Pause, Pencil, Send } from "lucide-react";
+import { useState } from "react";
+import { Activity, PeriodChoice, useHours } from "../charts/activity.tsx";
+import { Shares } from "../charts/shares.tsx";
+import { LONGEST_PAGE } from "../data/catalogues.ts";
+import { api, byId, KEEP, LIVE, SLOW } from "../data/client.ts";
+import { useCanWrite } from "../data/session.ts";
+import type { Delivery, Endpoint } from "../data/types.ts";
+import { ActionButton } from "../ui/action.tsx";
+import { Copyable } from "../ui/copy.tsx";
+import { Dialog, DialogButton } from "../ui/dialog.tsx";
+import { deliveries } from "../ui/format.ts";
+import { Card, Page, Tabs } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { HealthBanner, RecoverProgress } from "./banner.tsx";
+import { Deliveries } from "./deliveries.tsx";
+import { EndpointForm } from "./form.tsx";
+import { EndpointBadge } from "./labels.tsx";
+import { RecoverForm, setActive } from "./recover.tsx";
+import { EndpointSettings } from "./settings.tsx";
+import { TestForm } from "./test-send.tsx";
+
+function Actions({ endpoint }: { endpoint: Endpoint }) {
+  return (
+    <>
+      {endpoint.is_active && (
+        <ActionButton icon={Pause} done="Endpoint paused" run={() => setActive(endpoint.id, false)}>
+          Pause
+        </ActionButton>
+      )}
+      <DialogButton icon={Pencil} text="Edit" heading="Edit endpoint" shape="wide">
+        <EndpointForm endpoint={endpoint} />
+      </DialogButton>
+      <DialogButton variant="primary" icon={Send} text="Send a test" shape="wide">
+        <TestForm id={endpoint.id} />
+      </DialogButton>
+    </>
+  );
+}
+
+function Breakdown({ recent }: { recent: Delivery[] }) {
+  const answers = recent.flatMap(({ last_attempt: last }) => {
+    if (!last) return [];
+    return last.status_code === null ? "No answer" : `HTTP ${last.status_code}`;
+  });
+  const about = `Of the last ${deliveries(recent.length)}`;
+  return (
+    <div className="columns">
+      <Card title="By last answer" about={about}>
+        <Shares names={answers} isBad={(name) => !name.startsWith("HTTP 2")} />
+      </Card>
+      <Card title="By event type" about={about}>
+        <Shares names={recent.map(({ type }) => type)} />
+      </Card>
+    </div>
+  );
+}
+
+export function EndpointScreen({ id, tab }: { id: string; tab?: string }) {
+  const canWrite = useCanWrite();
+  const [asking, setAsking] = useState<{ from?: string }>();
+  const [recovery, setRecovery] = useState({ count: 0, at: 0 });
+  const withQuery = <Query,>(query: Query) => ({ params: { path: { id }, query } });
+  const query = api.useQuery("get", "/v1/endpoints/{id}", byId(id), LIVE);
+  const stats = api.useQuery("get", "/v1/endpoints/{id}/stats", withQuery({ hours: useHours() }), { ...LIVE, ...KEEP });
+  const recent = api.useQuery("get", "/v1/endpoints/{id}/deliveries", withQuery({ limit: LONGEST_PAGE }), SLOW);
+
+  const attempts = recent.data?.data.flatMap((delivery) => (delivery.origin !== "test" && delivery.last_attempt) || []);
+  const latest = attempts?.sort((a, b) => b.started_at.localeCompare(a.started_at))[0];
+  // Figures from before the recover began know nothing of it.
+  const left = stats.dataUpdatedAt > recovery.at ? (stats.data?.recovering ?? 0) : recovery.count;
+  const home = `/endpoints/${id}`;
+
+  return (
+    <Loaded query={query}>
+      {(endpoint) => (
+        <Page
+          title={endpoint.description ?? URL.parse(endpoint.url)?.host ?? endpoint.id}
+          badge={<EndpointBadge endpoint={endpoint} />}
+          about={<Copyable text={endpoint.url} what="URL" />}
+          back={["/endpoints", "Endpoints"]}
+          actions={canWrite && <Actions endpoint={endpoint} />}
+        >
+          <HealthBanner
+            endpoint={endpoint}
+            stats={stats.data}
+            cause={latest?.error}
+            onRecover={canWrite ? () => setAsking({}) : undefined}
+          />
+          {endpoint.is_active && <RecoverProgress started={recovery.count} left={left} />}
+          <Tabs
+            current={tab ? `${home}/${tab}` : home}
+            links={{ [home]: "Deliveries", [`${home}/activity`]: "Activity", [`${home}/settings`]: "Settings" }}
+          />
+          {tab === "settings" && <EndpointSettings endpoint={endpoint} />}
+          {tab === "activity" && (
+            <>
+              <div>
+                <PeriodChoice />
+              </div>
+              <Loaded query={stats}>{(data) => <Activity stats={data} />}</Loaded>
+              <Loaded query={recent}>{({ data }) => <Breakdown recent={data} />}</Loaded>
+            </>
+          )}
+          {tab !== "settings" && tab !== "activity" && <Deliveries id={id} onRecover={(from) => setAsking({ from })} />}
+          {asking && (
+            <Dialog title="Recover deliveries" onClose={() => setAsking(undefined)}>
+              <RecoverForm
+                {...asking}
+                endpoint={endpoint}
+                onStarted={(count) => setRecovery({ count, at: Date.now() })}
+              />
+            </Dialog>
+          )}
+        </Page>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,75 @@
+import { useState } from "react";
+import { useEventTypes } from "../data/catalogues.ts";
+import { Button } from "../ui/button.tsx";
+import { Check, Group } from "../ui/field.tsx";
+import { splitList } from "../ui/format.ts";
+
+const HELP = (
+  <>
+    <code>invoice.*</code> matches every type that starts with <code>invoice.</code>
+  </>
+);
+
+/** Gives the form its `event_types`. What is typed but not yet added counts as well, as `typed_events`. */
+export function EventPicker({ initial }: { initial: string[] }) {
+  const catalogue = useEventTypes().data ?? [];
+  const [all, setAll] = useState(initial.includes("*"));
+  const [chosen, setChosen] = useState(initial.filter((type) => type !== "*"));
+  const [added, setAdded] = useState(chosen);
+  const [typed, setTyped] = useState("");
+
+  const names = [...new Set([...added, ...catalogue.map(({ type }) => type)])];
+  function add() {
+    setAdded([...splitList(typed), ...added]);
+    setChosen([...chosen, ...splitList(typed)]);
+    setTyped("");
+  }
+
+  return (
+    <Group name="event_types" label="Events" help={!all && HELP}>
+      <Check
+        name="event_types"
+        value="*"
+        label="All events"
+        help="Including types that are added later."
+        checked={all}
+        onChange={({ target }) => setAll(target.checked)}
+      />
+      {!all && names.length > 0 && (
+        <div className="picker">
+          {names.map((name) => (
+            <Check
+              key={name}
+              name="event_types"
+              value={name}
+              label={<code>{name}</code>}
+              help={catalogue.find(({ type }) => type === name)?.description}
+              checked={chosen.includes(name)}
+              onChange={({ target }) =>
+                setChosen(target.checked ? [...chosen, name] : chosen.filter((x) => x !== name))
+              }
+            />
+          ))}
+        </div>
+      )}
+      {!all && (
+        <div className="inline-fields">
+          <input
+            name="typed_events"
+            aria-label="Another type or pattern"
+            placeholder="Another type or pattern"
+            autoComplete="off"
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+            onKeyDown={(event) => {
+              if (event.key !== "Enter") return;
+              event.preventDefault();
+              add();
+            }}
+          />
+          <Button onClick={add}>Add</Button>
+        </div>
+      )}
+    </Group>
+  );
+}

@@ -1,0 +1,135 @@
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { useLocation } from "wouter";
+import { byProject, useProjects } from "../data/catalogues.ts";
+import { bodyOf, byId, client } from "../data/client.ts";
+import { ApiError } from "../data/error.ts";
+import { IS_PORTAL, useMe } from "../data/session.ts";
+import type { Endpoint, PolicySetting } from "../data/types.ts";
+import { chosenProject, ProjectField } from "../projects/choice.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Disclosure, Input, Select } from "../ui/field.tsx";
+import { Form, type Values } from "../ui/form.tsx";
+import { splitList } from "../ui/format.ts";
+import { EventPicker } from "./event-picker.tsx";
+import { HeaderEditor, readHeaders } from "./header-editor.tsx";
+import { OperatorFields } from "./operator-fields.tsx";
+import { Throwaway } from "./throwaway.tsx";
+
+export const SIGNATURES: Record<Endpoint["signature"], string> = {
+  hmac: "HMAC-SHA256, with a shared secret",
+  ed25519: "Ed25519, with a public key",
+};
+
+function readFields(values: Values, operator: { policy: PolicySetting | null; sources: string[] }) {
+  const types = [...new Set([...values.all("event_types"), ...splitList(values.text("typed_events"))])];
+  const accountEvents = splitList(values.text("account_events"));
+  if (types.length + accountEvents.length === 0) {
+    throw new ApiError("Choose at least one event.", { field: "event_types" });
+  }
+  return {
+    url: values.text("url"),
+    description: values.optional("description"),
+    event_types: types,
+    custom_headers: readHeaders(values),
+    rate_limit: values.number("rate_limit"),
+    notify_email: values.optional("notify_email"),
+    signature: values.text("signature") as Endpoint["signature"],
+    ...(!IS_PORTAL && { ...operator, account_events: accountEvents }),
+  };
+}
+
+interface NewProps {
+  /** Asked for unless given. */
+  project?: string;
+  source?: string;
+  /** Stay on this screen, instead of opening the new endpoint. */
+  stay?: boolean;
+}
+
+export function EndpointForm({ endpoint, project: given, source, stay }: NewProps & { endpoint?: Endpoint }) {
+  const [, navigate] = useLocation();
+  const fixed = useMe().project?.id ?? endpoint?.project_id ?? given;
+  const [picked, setPicked] = useState<string>();
+  const projects = useProjects().data?.data;
+  const project = fixed ?? picked ?? (projects?.length === 1 ? projects[0]?.id : undefined);
+  const [policy, setPolicy] = useState(endpoint?.policy ?? null);
+  const [sources, setSources] = useState(endpoint?.sources ?? (source ? [source] : []));
+
+  async function save(values: Values) {
+    const body = readFields(values, { policy, sources });
+    if (endpoint) return client.PATCH("/v1/endpoints/{id}", { ...byId(endpoint.id), body });
+    const created = await bodyOf(
+      client.POST("/v1/projects/{project}/endpoints", {
+        ...byProject(fixed ?? chosenProject(values)),
+        body: { ...body, secret: values.optional("secret") ?? undefined },
+      }),
+    );
+    if (!stay) navigate(`/endpoints/${created.id}/settings`);
+  }
+
+  function pick(next: string) {
+    if (next !== project) setSources([]);
+    setPicked(next);
+  }
+
+  return (
+    <Form submit={endpoint ? "Save" : "Add endpoint"} done={endpoint ? "Endpoint saved" : "Endpoint added"} run={save}>
+      {!fixed && <ProjectField onChange={pick} />}
+      <Input
+        name="url"
+        label="URL"
+        inputMode="url"
+        required
+        placeholder="https://example.com/webhooks"
+        defaultValue={endpoint?.url}
+      />
+      {!endpoint && (
+        <Disclosure title="No URL yet?">
+          <Throwaway project={project} />
+        </Disclosure>
+      )}
+      <Input name="description" label="Description" optional defaultValue={endpoint?.description ?? ""} />
+      <EventPicker initial={endpoint?.event_types ?? ["*"]} />
+      <Disclosure title="More options">
+        <HeaderEditor initial={endpoint?.custom_headers ?? {}} />
+        <div className="fields">
+          <Input
+            name="rate_limit"
+            label="Most requests a second"
+            type="number"
+            min={1}
+            optional
+            defaultValue={endpoint?.rate_limit ?? ""}
+          />
+          <Input
+            name="notify_email"
+            label="Email for warnings"
+            type="email"
+            optional
+            defaultValue={endpoint?.notify_email ?? ""}
+          />
+        </div>
+        <Select
+          name="signature"
+          label="Signature"
+          options={SIGNATURES}
+          help={endpoint && "A change makes a new secret. The old one also signs for 24 hours."}
+          defaultValue={endpoint?.signature}
+        />
+        {!endpoint && <Input name="secret" label="Your own secret" optional help="One is made for you otherwise." />}
+        {!IS_PORTAL && (
+          <OperatorFields {...{ endpoint, project, policy, sources }} onPolicy={setPolicy} onSources={setSources} />
+        )}
+      </Disclosure>
+    </Form>
+  );
+}
+
+export function AddEndpoint(props: NewProps) {
+  return (
+    <DialogButton variant="primary" icon={Plus} text="Add endpoint" shape="wide">
+      <EndpointForm {...props} />
+    </DialogButton>
+  );
+}

@@ -1,0 +1,19 @@
+import type { Endpoint } from "../data/types.ts";
+import { Badge, Tags } from "../ui/badge.tsx";
+
+const OFF = { manual: "Paused", gone: "Gone", failing: "Switched off" };
+
+export function EndpointBadge({ endpoint }: { endpoint: Endpoint }) {
+  const reason = endpoint.disabled_reason;
+  if (reason) return <Badge tone={reason === "manual" ? "plain" : "bad"}>{OFF[reason]}</Badge>;
+  if (endpoint.failure_streak > 0) return <Badge tone="warn">Failing</Badge>;
+  return endpoint.expires_at ? <Badge tone="info">Listener</Badge> : <Badge tone="good">Active</Badge>;
+}
+
+export function EndpointEvents({ endpoint, most }: { endpoint: Endpoint; most?: number }) {
+  const { event_types: types, account_events: accountEvents, sources } = endpoint;
+  if (types.includes("*") && accountEvents.length === 0) return sources.length > 0 ? "All relayed" : "All events";
+  return <Tags names={[...new Set([...types, ...accountEvents])]} most={most} />;
+}
+
+export const shortUrl = (url: string) => url.replace(/^https:\/\//, "");

@@ -1,0 +1,52 @@
+import { byProject, useSources } from "../data/catalogues.ts";
+import { api } from "../data/client.ts";
+import type { Endpoint, PolicySetting } from "../data/types.ts";
+import { PolicyEditor } from "../policies/editor.tsx";
+import { Check, Group, Input } from "../ui/field.tsx";
+
+interface Props {
+  endpoint?: Endpoint;
+  project?: string;
+  policy: PolicySetting | null;
+  onPolicy(policy: PolicySetting | null): void;
+  sources: string[];
+  onSources(sources: string[]): void;
+}
+
+/** What a portal's customer may not set. */
+export function OperatorFields({ endpoint, project, policy, onPolicy, sources, onSources }: Props) {
+  const enabled = Boolean(project);
+  const owner = api.useQuery("get", "/v1/projects/{project}", byProject(project ?? ""), { enabled }).data;
+  const known = useSources(project).data;
+  // A source that was deleted stays listed, so that it can be unticked.
+  const ids = [...new Set([...(known ?? []).map(({ id }) => id), ...(endpoint?.sources ?? [])])];
+  return (
+    <>
+      {ids.length > 0 && (
+        <Group name="sources" label="Sources" help="With any, it gets their messages instead of published ones.">
+          {ids.map((id) => {
+            const source = known?.find((each) => each.id === id);
+            return (
+              <Check
+                key={id}
+                label={source?.name ?? source?.provider ?? id}
+                checked={sources.includes(id)}
+                onChange={({ target }) =>
+                  onSources(target.checked ? [...sources, id] : sources.filter((x) => x !== id))
+                }
+              />
+            );
+          })}
+        </Group>
+      )}
+      <Input
+        name="account_events"
+        label="Account events"
+        optional
+        help="Your platform's own, or endpoint.failing, endpoint.disabled, endpoint.recovered, delivery.exhausted."
+        defaultValue={endpoint?.account_events.join(", ")}
+      />
+      <PolicyEditor value={policy} onChange={onPolicy} inherited={owner?.effective_policy ?? null} />
+    </>
+  );
+}

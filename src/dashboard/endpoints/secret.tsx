@@ -1,0 +1,118 @@
+import { useQuery } from "@tanstack/react-query";
+import { Eye, EyeOff, RefreshCw } from "lucide-react";
+import { useState } from "react";
+import { bodyOf, byId, client } from "../data/client.ts";
+import { useCanWrite } from "../data/session.ts";
+import type { Endpoint, Secret } from "../data/types.ts";
+import { Button } from "../ui/button.tsx";
+import { CopyBox } from "../ui/copy.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Input, Select } from "../ui/field.tsx";
+import { Form, type Values } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Card } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { RelativeTime, Time } from "../ui/time.tsx";
+
+/** An endpoint's secret, or without one, the secret that signs the account's callbacks. */
+interface Owner {
+  endpoint?: Endpoint;
+}
+
+const OVERLAPS: [string, string][] = [
+  ["86400", "In 24 hours"],
+  ["3600", "In 1 hour"],
+  ["604800", "In 7 days"],
+  ["0", "At once"],
+];
+
+export const maskOf = (endpoint: Endpoint | undefined, length: number) =>
+  (endpoint?.signature === "ed25519" ? "whpk_" : "whsec_") + "•".repeat(length);
+
+function SecretForms({ secret }: { secret: Secret }) {
+  const ends = secret.previous_secret_expires_at;
+  return (
+    <div className="stack">
+      <div className="field">
+        <span className="field-help">For Standard Webhooks libraries</span>
+        <CopyBox text={secret.standard_webhooks_secret} what="secret" />
+      </div>
+      {secret.secret !== null && (
+        <div className="field">
+          <span className="field-help">The same key as text, for your own HMAC code</span>
+          <CopyBox text={secret.secret} what="secret as text" />
+        </div>
+      )}
+      {ends && (
+        <Notice tone="info" title="The old secret still signs too">
+          It ends <RelativeTime at={ends} />, on <Time at={ends} />. Switch your receiver before then.
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+/** Fetches the secret when it is shown, and forgets it when it is not. */
+export function RevealedSecret({ endpoint }: Owner) {
+  const query = useQuery({
+    queryKey: ["secret", endpoint?.id],
+    queryFn: () =>
+      bodyOf(
+        endpoint
+          ? client.GET("/v1/endpoints/{id}/secret", byId(endpoint.id))
+          : client.GET("/v1/account/webhooks/signing-secret"),
+      ),
+    gcTime: 0,
+  });
+  return <Loaded query={query}>{(secret) => <SecretForms secret={secret} />}</Loaded>;
+}
+
+function RotateForm({ endpoint }: Owner) {
+  function rotate(values: Values) {
+    const body = {
+      overlap_seconds: Number(values.text("overlap_seconds")),
+      secret: values.optional("secret") ?? undefined,
+    };
+    return bodyOf(
+      endpoint
+        ? client.POST("/v1/endpoints/{id}/rotate-secret", { ...byId(endpoint.id), body })
+        : client.POST("/v1/account/webhooks/signing-secret/rotate", { body }),
+    );
+  }
+  return (
+    <Form submit="Make new secret" run={rotate} outcome={(secret) => <SecretForms secret={secret} />}>
+      <Select
+        name="overlap_seconds"
+        label="The old secret ends"
+        options={OVERLAPS}
+        help="Until then every request carries both signatures, so either secret verifies it."
+      />
+      <Input name="secret" label="Your own secret" optional help="One is made for you otherwise." />
+    </Form>
+  );
+}
+
+export function SecretCard({ endpoint, title, about }: Owner & { title: string; about: string }) {
+  const [shown, setShown] = useState(false);
+  const actions = useCanWrite() && (
+    <>
+      <Button icon={shown ? EyeOff : Eye} onClick={() => setShown(!shown)}>
+        {shown ? "Hide" : "Reveal"}
+      </Button>
+      <DialogButton icon={RefreshCw} text="New secret" shape="wide">
+        <RotateForm endpoint={endpoint} />
+      </DialogButton>
+    </>
+  );
+  return (
+    <Card title={title} about={about} actions={actions}>
+      {shown ? (
+        <RevealedSecret endpoint={endpoint} />
+      ) : (
+        <div className="copy-box">
+          <code className="muted">{maskOf(endpoint, 28)}</code>
+        </div>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,86 @@
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import { byId, client } from "../data/client.ts";
+import { IS_PORTAL, useCanWrite } from "../data/session.ts";
+import type { Endpoint } from "../data/types.ts";
+import { PolicySummary, policyName } from "../policies/summary.tsx";
+import { ProjectLink } from "../projects/choice.tsx";
+import { Tags } from "../ui/badge.tsx";
+import { Snippet } from "../ui/code.tsx";
+import { ConfirmButton } from "../ui/confirm.tsx";
+import { Copyable } from "../ui/copy.tsx";
+import { plural } from "../ui/format.ts";
+import { Card, Facts } from "../ui/page.tsx";
+import { Segments } from "../ui/segments.tsx";
+import { Time } from "../ui/time.tsx";
+import { SIGNATURES } from "./form.tsx";
+import { EndpointEvents } from "./labels.tsx";
+import { SecretCard } from "./secret.tsx";
+import { LANGUAGES, type Language, snippetsFor } from "./snippets.ts";
+
+function Details({ endpoint }: { endpoint: Endpoint }) {
+  const headers = Object.keys(endpoint.custom_headers);
+  const sources = endpoint.sources.map((id) => (
+    <Link key={id} href={`/sources/${id}`} className="mono clip">
+      {id}
+    </Link>
+  ));
+  return (
+    <Facts
+      of={{
+        Id: <Copyable text={endpoint.id} what="endpoint id" />,
+        Project: !IS_PORTAL && <ProjectLink id={endpoint.project_id} />,
+        Events: <EndpointEvents endpoint={endpoint} />,
+        Sources: sources.length > 0 && sources,
+        Signature: SIGNATURES[endpoint.signature],
+        Headers: headers.length > 0 && <Tags names={headers} />,
+        "Rate limit": endpoint.rate_limit ? `${plural(endpoint.rate_limit, "request")} a second` : "None",
+        "Warnings go to": endpoint.notify_email,
+        Created: <Time at={endpoint.created_at} />,
+      }}
+    />
+  );
+}
+
+export function EndpointSettings({ endpoint }: { endpoint: Endpoint }) {
+  const [, navigate] = useLocation();
+  const [language, setLanguage] = useState<Language>("javascript");
+  async function remove() {
+    await client.DELETE("/v1/endpoints/{id}", byId(endpoint.id));
+    navigate("/endpoints");
+  }
+  return (
+    <>
+      <div className="columns">
+        <Card title="Details">
+          <Details endpoint={endpoint} />
+        </Card>
+        <SecretCard endpoint={endpoint} title="Signing secret" about="Proves that a request is genuine." />
+      </div>
+      <Card title="Verify the signature" about="A whole receiver. Put the secret in WEBHOOK_SECRET and run it.">
+        <Snippet
+          title={<Segments label="Language" value={language} options={LANGUAGES} onChange={setLanguage} />}
+          code={snippetsFor(endpoint)[language]}
+        />
+      </Card>
+      <Card
+        title="Retries"
+        about={!IS_PORTAL && (endpoint.policy ? policyName(endpoint.policy) : "The project's policy")}
+      >
+        <PolicySummary policy={endpoint.effective_policy} />
+      </Card>
+      {useCanWrite() && (
+        <Card
+          title="Delete this endpoint"
+          about="To stop deliveries and keep them for later, pause it instead."
+          actions={
+            <ConfirmButton action="Delete endpoint" done="Endpoint deleted" run={remove}>
+              Nothing more will be sent to <b>{endpoint.url}</b>, and its open deliveries will be canceled. This cannot
+              be undone.
+            </ConfirmButton>
+          }
+        />
+      )}
+    </>
+  );
+}

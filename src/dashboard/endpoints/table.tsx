@@ -1,0 +1,105 @@
+import { Eye, Webhook } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { total } from "../charts/buckets.ts";
+import { Sparkline } from "../charts/volume.tsx";
+import { byProject } from "../data/catalogues.ts";
+import { api, KEEP, SLOW } from "../data/client.ts";
+import { IS_PORTAL, useCanWrite } from "../data/session.ts";
+import type { Bucket, Endpoint } from "../data/types.ts";
+import { ProjectName } from "../projects/choice.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { successRate } from "../ui/format.ts";
+import { Pager, usePaging } from "../ui/pager.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { Table } from "../ui/table.tsx";
+import { EndpointBadge, EndpointEvents, shortUrl } from "./labels.tsx";
+import { maskOf, RevealedSecret } from "./secret.tsx";
+
+export type State = "active" | "off" | "attention";
+
+function UrlCell({ endpoint, withProject }: { endpoint: Endpoint; withProject: boolean }) {
+  return (
+    <>
+      <Link href={`/endpoints/${endpoint.id}`} className="row-link clip">
+        {shortUrl(endpoint.url)}
+      </Link>
+      <span className="clip muted">
+        {withProject && <ProjectName id={endpoint.project_id} />}
+        {withProject && endpoint.description && " · "}
+        {endpoint.description}
+      </span>
+    </>
+  );
+}
+
+function SecretCell({ endpoint }: { endpoint: Endpoint }) {
+  return (
+    <span className="row tight">
+      <code className="muted">{maskOf(endpoint, 4)}</code>
+      {useCanWrite() && (
+        <DialogButton small variant="quiet" icon={Eye} label="Reveal secret" heading="Signing secret" shape="wide">
+          <RevealedSecret endpoint={endpoint} />
+        </DialogButton>
+      )}
+    </span>
+  );
+}
+
+const DayCell = ({ activity = [] }: { activity?: Bucket[] }) => (
+  <span className="row">
+    <Sparkline buckets={activity} />
+    <span className="muted">{successRate(total(activity))}</span>
+  </span>
+);
+
+interface Props {
+  project?: string;
+  state?: State;
+  search?: string;
+  limit?: number;
+  empty?: ReactNode;
+}
+
+export function EndpointTable({ project, empty, ...filters }: Props) {
+  const paging = usePaging([project, filters]);
+  const query = { ...filters, cursor: paging.cursor, include: "activity" } as const;
+  const options = { ...SLOW, ...KEEP };
+  const ofAccount = api.useQuery("get", "/v1/endpoints", { params: { query } }, { ...options, enabled: !project });
+  const ofProject = api.useQuery(
+    "get",
+    "/v1/projects/{project}/endpoints",
+    { params: { ...byProject(project ?? "").params, query } },
+    { ...options, enabled: Boolean(project) },
+  );
+  const withProject = !IS_PORTAL && !project;
+
+  return (
+    <Loaded query={project ? ofProject : ofAccount}>
+      {({ data, next_cursor }) => (
+        <>
+          <Table
+            label="Endpoints"
+            rows={data}
+            keyOf={({ id }) => id}
+            columns={[
+              { title: "URL", kind: "main", cell: (row) => <UrlCell endpoint={row} withProject={withProject} /> },
+              { title: "Events", kind: "wide", cell: (row) => <EndpointEvents endpoint={row} most={1} /> },
+              { title: "Secret", kind: "wide", cell: (row) => <SecretCell endpoint={row} /> },
+              { title: "Status", cell: (row) => <EndpointBadge endpoint={row} /> },
+              { title: "Last 24 hours", kind: "medium", cell: ({ activity }) => <DayCell activity={activity} /> },
+            ]}
+            empty={
+              empty ?? (
+                <Empty icon={Webhook} title="No endpoints yet">
+                  An endpoint is a URL that webhooks are sent to, signed and retried until they arrive.
+                </Empty>
+              )
+            }
+          />
+          <Pager paging={paging} next={next_cursor} />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,99 @@
+import { ChevronDown } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, byId } from "../data/client.ts";
+import { useCanWrite } from "../data/session.ts";
+import type { Attempt, Delivery, Message, Status } from "../data/types.ts";
+import { shortUrl } from "../endpoints/labels.tsx";
+import { milliseconds } from "../ui/format.ts";
+import { HeaderView, TextView } from "../ui/text-view.tsx";
+import { RelativeTime, Time } from "../ui/time.tsx";
+import { Resend } from "./cells.tsx";
+import { StatusBadge } from "./status.tsx";
+
+const TRIGGERS: Record<Attempt["trigger"], string> = {
+  initial: "First attempt",
+  retry: "Retry",
+  manual: "Sent again",
+  recover: "Recovery",
+  test: "Test",
+};
+
+const ENDINGS: Partial<Record<Status, string>> = {
+  exhausted: "No retries are left. Send it again, or recover the endpoint.",
+  held: "Held, because the endpoint was off. Send it again, or recover the endpoint.",
+  canceled: "Canceled, because the endpoint or the body was deleted.",
+};
+
+function AttemptItem({ attempt, opened }: { attempt: Attempt; opened: boolean }) {
+  const [open, setOpen] = useState(opened);
+  const { error, status_code: status, response_body: response } = attempt;
+  return (
+    <li className={error ? "bad" : "good"}>
+      <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+        <summary>
+          <strong>{error ?? `Delivered: HTTP ${status}`}</strong>
+          <span className="muted">
+            #{attempt.number} · {TRIGGERS[attempt.trigger]} · <Time at={attempt.started_at} /> ·{" "}
+            {milliseconds(attempt.duration_ms)}
+          </span>
+          <ChevronDown />
+        </summary>
+        {open && (
+          <div className="stack tight">
+            {response ? (
+              <TextView title="Response" text={response} />
+            ) : (
+              <p className="muted">{status === null ? "No response came back." : "The response had no body."}</p>
+            )}
+            <HeaderView title="Request" first={`POST ${attempt.url}`} headers={attempt.request_headers} />
+          </div>
+        )}
+      </details>
+    </li>
+  );
+}
+
+function EndpointLink({ id, url }: { id: string; url?: string }) {
+  const known = api.useQuery("get", "/v1/endpoints/{id}", byId(id), { enabled: !url }).data?.url;
+  return <Link href={`/endpoints/${id}`}>{shortUrl(url ?? known ?? id)}</Link>;
+}
+
+interface Props {
+  message: Message;
+  delivery: Delivery;
+  /** Oldest first. */
+  attempts: Attempt[];
+}
+
+export function DeliveryCard({ message, delivery, attempts }: Props) {
+  const { status, endpoint_id: endpoint, next_attempt_at: next } = delivery;
+  const last = attempts.at(-1);
+  const ending = message.origin === "test" && status === "exhausted" ? "A test is not retried." : ENDINGS[status];
+  return (
+    <div className="delivery">
+      <div className="delivery-head row">
+        <StatusBadge status={status} />
+        <span className="grow">{endpoint ? <EndpointLink id={endpoint} url={last?.url} /> : message.webhook_url}</span>
+        {useCanWrite() && status !== "canceled" && !message.erased && (
+          <Resend message={message.id} endpoint={endpoint} />
+        )}
+      </div>
+      <ol className="timeline">
+        {attempts.map((attempt) => (
+          <AttemptItem key={attempt.id} attempt={attempt} opened={attempt === last && attempt.error !== null} />
+        ))}
+        {next && (
+          <li className="plain">
+            {last ? "Next retry" : "First attempt due"} <RelativeTime at={next} />
+            <span className="muted">
+              {" · "}
+              <Time at={next} />
+            </span>
+          </li>
+        )}
+        {ending && <li className="plain muted">{ending}</li>}
+      </ol>
+    </div>
+  );
+}

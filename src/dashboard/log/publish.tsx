@@ -1,0 +1,27 @@
+import { Send } from "lucide-react";
+import { byProject } from "../data/catalogues.ts";
+import { client } from "../data/client.ts";
+import { withJsonText } from "../data/json-body.ts";
+import { EventFields } from "../event-types/event-fields.tsx";
+import { chosenProject, ProjectField } from "../projects/choice.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Input } from "../ui/field.tsx";
+import { Form, type Values } from "../ui/form.tsx";
+
+export function PublishButton({ project }: { project?: string }) {
+  const publish = (values: Values) =>
+    client.POST("/v1/projects/{project}/messages", {
+      ...byProject(project ?? chosenProject(values)),
+      body: { type: values.text("type"), event_id: values.optional("event_id") ?? undefined, payload: null },
+      ...withJsonText({ payload: values.text("payload") }),
+    });
+  return (
+    <DialogButton variant="primary" icon={Send} text="Publish a message" shape="wide">
+      <Form submit="Publish" done="Message accepted" run={publish}>
+        {!project && <ProjectField />}
+        <EventFields />
+        <Input name="event_id" label="Event id" optional help="A second message with the same id is not sent." />
+      </Form>
+    </DialogButton>
+  );
+}

@@ -1,0 +1,109 @@
+import { api } from "../data/client.ts";
+import type { Policy, PolicySetting } from "../data/types.ts";
+import { Input, Select } from "../ui/field.tsx";
+import { exactDuration, parseDuration, splitList } from "../ui/format.ts";
+import { describeAttempts, PRESETS, Schedule } from "./summary.tsx";
+
+const TIME = {
+  read: parseDuration,
+  write: exactDuration,
+  one: "a time such as 30 s",
+  many: "times such as 5 min, 2 h",
+};
+const COUNT = { read: Number, write: String, one: "a number", many: "numbers such as 5, 10" };
+
+/** `list` takes any number of values, `maybe` one or none. */
+const FIELDS = [
+  { key: "retry_schedule", label: "Waits between attempts", unit: TIME, takes: "list" },
+  { key: "timeout_seconds", label: "Timeout", unit: TIME, takes: "one" },
+  { key: "jitter", label: "Jitter, from 0 to 1", unit: COUNT, takes: "one" },
+  { key: "warn_after_seconds", label: "Warn after failing for", unit: TIME, takes: "list" },
+  { key: "warn_after_failures", label: "Warn after failures", unit: COUNT, takes: "list" },
+  { key: "disable_after_seconds", label: "Switch off after failing for", unit: TIME, takes: "maybe" },
+  { key: "disable_after_failures", label: "Switch off after failures", unit: COUNT, takes: "maybe" },
+  { key: "grace_seconds", label: "Grace after the last warning", unit: TIME, takes: "one" },
+  { key: "retention_days", label: "Days to keep the log", unit: COUNT, takes: "one" },
+] as const;
+
+interface FieldProps {
+  field: (typeof FIELDS)[number];
+  policy: Policy;
+  onChange(change: Partial<Policy>): void;
+}
+
+function PolicyField({ field: { key, label, unit, takes }, policy, onChange }: FieldProps) {
+  function read(input: HTMLInputElement) {
+    const values = splitList(input.value).map((text) => unit.read(text));
+    const isValid = values.every(Number.isFinite) && (takes === "list" || values.length < 2);
+    input.setCustomValidity(isValid ? "" : `Enter ${takes === "list" ? unit.many : unit.one}.`);
+    if (isValid && input.checkValidity()) onChange({ [key]: takes === "list" ? values : (values[0] ?? null) });
+  }
+  const written = [policy[key] ?? []].flat().map((value) => unit.write(value));
+  return (
+    <Input
+      name={`policy.${key}`}
+      label={label}
+      required={takes === "one"}
+      placeholder={takes === "one" ? undefined : "None"}
+      defaultValue={written.join(", ")}
+      onChange={({ target }) => read(target)}
+    />
+  );
+}
+
+interface Props {
+  value: PolicySetting | null;
+  onChange(value: PolicySetting | null): void;
+  /** An endpoint's editor has its project's policy to fall back on. Null until that is known. */
+  inherited?: Policy | null;
+}
+
+/** A custom policy holds only the fields that were changed, and follows its base in the rest. */
+export function PolicyEditor({ value, onChange, inherited }: Props) {
+  const presets = api.useQuery("get", "/v1/policies", {}, { staleTime: Infinity }).data;
+  const custom = typeof value === "object" ? value : null;
+  const preset = typeof value === "string" ? value : custom?.preset;
+  const base = preset ? presets?.[preset] : (inherited ?? presets?.standard);
+  const policy = base && { ...base, ...custom };
+  const isEndpoint = inherited !== undefined;
+  const change = (fields: Partial<Policy>) => onChange({ ...custom, ...fields });
+  const [schedule, ...others] = FIELDS;
+
+  function choose(choice: string) {
+    if (choice === "custom") onChange(preset ? { preset } : {});
+    else onChange((choice || null) as PolicySetting | null);
+  }
+
+  return (
+    <>
+      <Select
+        name="policy"
+        label="Retry policy"
+        options={{ ...(isEndpoint && { "": "The project's" }), ...PRESETS, custom: "Custom" }}
+        value={custom ? "custom" : (preset ?? "")}
+        help={policy && describeAttempts(policy)}
+        onChange={({ target }) => choose(target.value)}
+      />
+      {policy && <Schedule waits={policy.retry_schedule} />}
+      {policy && custom && (
+        <>
+          <PolicyField field={schedule} policy={policy} onChange={change} />
+          <div className="fields">
+            {others
+              .filter(({ key }) => !(isEndpoint && key === "retention_days"))
+              .map((field) => (
+                <PolicyField key={field.key} field={field} policy={policy} onChange={change} />
+              ))}
+            <Select
+              name="policy.streak_counts"
+              label="A failure is"
+              options={{ attempts: "Each failed attempt", deliveries: "Each failed delivery, once" }}
+              value={policy.streak_counts}
+              onChange={({ target }) => change({ streak_counts: target.value as Policy["streak_counts"] })}
+            />
+          </div>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import { Pencil, Plus } from "lucide-react";
+import { api, bodyOf, byId, client, KEEP } from "../data/client.ts";
+import { account as actAs, useMe } from "../data/session.ts";
+import type { Schemas } from "../data/types.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Input } from "../ui/field.tsx";
+import { Form, type Values } from "../ui/form.tsx";
+import { number } from "../ui/format.ts";
+import { Card } from "../ui/page.tsx";
+import { Pager, usePaging } from "../ui/pager.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Table } from "../ui/table.tsx";
+import { ShownOnce } from "./api-keys.tsx";
+
+type Account = Schemas["Account"];
+
+export const accountLabel = ({ name, id }: Account) => name ?? id;
+
+function read(values: Values, before?: Account) {
+  const quota = values.number("free_quota");
+  return {
+    name: values.optional("name"),
+    notify_email: values.optional("notify_email"),
+    // A read gives the quota in force. Sending it back would pin one that follows the install's default.
+    free_quota: quota === before?.free_quota ? undefined : quota,
+  };
+}
+
+const Fields = ({ account }: { account?: Account }) => (
+  <>
+    <Input name="name" label="Name" required={!account} defaultValue={account?.name ?? ""} />
+    <Input
+      name="notify_email"
+      label="Email for warnings"
+      type="email"
+      optional
+      help="Used where neither the endpoint nor its project has one."
+      defaultValue={account?.notify_email ?? ""}
+    />
+    <Input
+      name="free_quota"
+      label="Free deliveries a month"
+      type="number"
+      min={0}
+      optional
+      help="Empty for the install's default."
+      defaultValue={account?.free_quota}
+    />
+  </>
+);
+
+function Actions({ account }: { account: Account }) {
+  const save = (values: Values) =>
+    client.PATCH("/v1/accounts/{id}", { ...byId(account.id), body: read(values, account) });
+  return (
+    <span className="row end">
+      {useMe().account_id === account.id ? (
+        <Badge tone="info">Current</Badge>
+      ) : (
+        <Button small onClick={() => actAs.set(account.id)}>
+          Switch
+        </Button>
+      )}
+      <DialogButton small variant="quiet" icon={Pencil} label="Edit account">
+        <Form submit="Save" done="Account saved" run={save}>
+          <Fields account={account} />
+        </Form>
+      </DialogButton>
+    </span>
+  );
+}
+
+export function Accounts() {
+  const paging = usePaging();
+  const query = api.useQuery("get", "/v1/accounts", { params: { query: { cursor: paging.cursor } } }, KEEP);
+  const create = (values: Values) => bodyOf(client.POST("/v1/accounts", { body: read(values) }));
+  const add = (
+    <DialogButton variant="primary" icon={Plus} text="New account">
+      <Form submit="Create account" run={create} outcome={({ api_key }) => <ShownOnce apiKey={api_key} />}>
+        <Fields />
+      </Form>
+    </DialogButton>
+  );
+  return (
+    <Card title="Accounts" about="Each has its own projects, keys and usage." actions={add} flush>
+      <Loaded query={query}>
+        {({ data, next_cursor }) => (
+          <>
+            <Table
+              label="Accounts"
+              rows={data}
+              keyOf={({ id }) => id}
+              columns={[
+                { title: "Name", kind: "main", cell: (row) => <b className="clip">{accountLabel(row)}</b> },
+                { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
+                { title: "Free quota", kind: "medium", cell: (row) => number(row.free_quota) },
+                { title: "Actions", kind: "end", cell: (row) => <Actions account={row} /> },
+              ]}
+              empty={null}
+            />
+            <Pager paging={paging} next={next_cursor} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

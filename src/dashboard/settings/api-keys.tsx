@@ -1,0 +1,84 @@
+import { KeyRound, Plus } from "lucide-react";
+import { api, bodyOf, byId, client, KEEP } from "../data/client.ts";
+import type { Schemas } from "../data/types.ts";
+import { ConfirmButton } from "../ui/confirm.tsx";
+import { CopyBox } from "../ui/copy.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Input, Select } from "../ui/field.tsx";
+import { Form, type Values } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Card } from "../ui/page.tsx";
+import { Pager, usePaging } from "../ui/pager.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { Table } from "../ui/table.tsx";
+import { RelativeTime } from "../ui/time.tsx";
+
+type ApiKey = Schemas["ApiKey"];
+
+const SCOPES: Record<ApiKey["scope"], string> = { publish: "Publish only", full: "Full access" };
+
+export const ShownOnce = ({ apiKey }: { apiKey: string }) => (
+  <>
+    <Notice tone="warn" title="Copy this key now">
+      It is not stored, so it cannot be shown again.
+    </Notice>
+    <CopyBox text={apiKey} what="key" />
+  </>
+);
+
+function create(values: Values) {
+  const body = { name: values.optional("name"), scope: values.text("scope") as ApiKey["scope"] };
+  return bodyOf(client.POST("/v1/api-keys", { body }));
+}
+
+const revoke = ({ id, name }: ApiKey) => (
+  <ConfirmButton
+    label="Revoke key"
+    action="Revoke key"
+    done="Key revoked"
+    run={() => client.DELETE("/v1/api-keys/{id}", byId(id))}
+  >
+    Whatever uses <b>{name ?? id}</b> will be refused within five seconds. This cannot be undone.
+  </ConfirmButton>
+);
+
+export function ApiKeys() {
+  const paging = usePaging();
+  const query = api.useQuery("get", "/v1/api-keys", { params: { query: { cursor: paging.cursor } } }, KEEP);
+  const add = (
+    <DialogButton variant="primary" icon={Plus} text="New key">
+      <Form submit="Create key" run={create} outcome={({ key }) => <ShownOnce apiKey={key} />}>
+        <Input name="name" label="Name" required placeholder="Billing service" />
+        <Select name="scope" label="Access" options={SCOPES} help="Only a full key can sign in here." />
+      </Form>
+    </DialogButton>
+  );
+  return (
+    <Card title="API keys" about="Each acts as this account." actions={add} flush>
+      <Loaded query={query}>
+        {({ data, next_cursor }) => (
+          <>
+            <Table
+              label="API keys"
+              rows={data}
+              keyOf={({ id }) => id}
+              columns={[
+                { title: "Name", kind: "main", cell: (key) => <b className="clip">{key.name ?? key.id}</b> },
+                { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
+                { title: "Access", cell: ({ scope }) => SCOPES[scope] },
+                { title: "Created", kind: "medium", cell: (key) => <RelativeTime at={key.created_at} /> },
+                { title: "Actions", kind: "end", cell: revoke },
+              ]}
+              empty={
+                <Empty icon={KeyRound} title="No API keys yet">
+                  Give each app its own, so that the admin token stays with you.
+                </Empty>
+              }
+            />
+            <Pager paging={paging} next={next_cursor} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

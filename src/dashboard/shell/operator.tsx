@@ -1,0 +1,87 @@
+import { BookOpen, Boxes, ChartColumn, Inbox, LogOut, ScrollText, Settings, Tags, Webhook } from "lucide-react";
+import { Route, useLocation } from "wouter";
+import { LONGEST_PAGE } from "../data/catalogues.ts";
+import { api } from "../data/client.ts";
+import { account, setToken, token, useMe } from "../data/session.ts";
+import { OverviewScreen } from "../overview/overview.tsx";
+import { ProjectScreen } from "../projects/detail.tsx";
+import { ProjectsScreen } from "../projects/list.tsx";
+import { accountLabel } from "../settings/accounts.tsx";
+import { SettingsScreen } from "../settings/settings.tsx";
+import { SourceScreen } from "../sources/detail.tsx";
+import { SourcesScreen } from "../sources/list.tsx";
+import { Button } from "../ui/button.tsx";
+import { Options } from "../ui/field.tsx";
+import { HooklineBrand } from "./brand.tsx";
+import { Nav, Screens, type Section, SignedIn, SkipLink } from "./frame.tsx";
+import { SignIn, WRONG_KIND } from "./sign-in.tsx";
+import { ThemeButton } from "./theme.tsx";
+
+const SECTIONS: Section[] = [
+  ["/", "Overview", ChartColumn],
+  ["/endpoints", "Endpoints", Webhook],
+  ["/log", "Log", ScrollText],
+  ["/sources", "Sources", Inbox],
+  ["/projects", "Projects", Boxes],
+  ["/event-types", "Event types", Tags],
+  ["/settings", "Settings", Settings],
+];
+
+function AccountSwitch() {
+  const current = useMe().account_id;
+  const [, navigate] = useLocation();
+  const accounts = api.useQuery("get", "/v1/accounts", { params: { query: { limit: LONGEST_PAGE } } }).data?.data ?? [];
+  if (accounts.length < 2) return null;
+  const options = { [current]: current, ...Object.fromEntries(accounts.map((each) => [each.id, accountLabel(each)])) };
+  return (
+    <select
+      aria-label="Account"
+      value={current}
+      onChange={({ target }) => {
+        navigate("/");
+        account.set(target.value);
+      }}
+    >
+      <Options of={options} />
+    </select>
+  );
+}
+
+function Dashboard() {
+  return (
+    <div className="shell">
+      <header className="sidebar">
+        <SkipLink />
+        <HooklineBrand />
+        {useMe().role === "admin" && <AccountSwitch />}
+        <Nav sections={SECTIONS} />
+        <div className="sidebar-foot">
+          <a className="button quiet" href="/reference">
+            <BookOpen />
+            API reference
+          </a>
+          <ThemeButton />
+          <Button variant="quiet" icon={LogOut} label="Sign out" onClick={() => setToken(null)} />
+        </div>
+      </header>
+      <Screens>
+        <Route path="/" component={OverviewScreen} />
+        <Route path="/sources" component={SourcesScreen} />
+        <Route path="/sources/:id">{({ id }) => <SourceScreen id={id} />}</Route>
+        <Route path="/projects" component={ProjectsScreen} />
+        <Route path="/projects/:id">{({ id }) => <ProjectScreen reference={id} />}</Route>
+        <Route path="/settings/:tab?">{({ tab }) => <SettingsScreen tab={tab} />}</Route>
+      </Screens>
+    </div>
+  );
+}
+
+export default function Operator() {
+  const [current, actAs] = [token.useValue(), account.useValue()];
+  if (!current) return <SignIn />;
+  return (
+    <SignedIn key={`${current} ${actAs}`}>
+      {({ role }) => (WRONG_KIND[role] ? <SignIn problem={WRONG_KIND[role]} /> : <Dashboard />)}
+    </SignedIn>
+  );
+}

@@ -1,0 +1,39 @@
+import { Monitor, Moon, Sun } from "lucide-react";
+import { stored } from "../data/stored.ts";
+import { Button } from "../ui/button.tsx";
+
+const THEMES = [
+  { name: "system", icon: Monitor },
+  { name: "light", icon: Sun },
+  { name: "dark", icon: Moon },
+] as const;
+
+const chosen = stored("localStorage", "hookline.theme");
+
+/** A page that embeds the portal can ask for its own theme. */
+const imposed = new URLSearchParams(location.search).get("theme");
+
+export function applyTheme() {
+  document.documentElement.dataset.theme = imposed ?? chosen.get() ?? "system";
+}
+
+export function ThemeButton() {
+  const name = chosen.useValue();
+  const current = THEMES.find((theme) => theme.name === name) ?? THEMES[0];
+  if (imposed) return null;
+  function advance() {
+    chosen.set((THEMES[THEMES.indexOf(current) + 1] ?? THEMES[0]).name);
+    applyTheme();
+  }
+  return <Button variant="quiet" icon={current.icon} label={`Theme: ${current.name}`} onClick={advance} />;
+}
+
+/** Makes `#rrggbb` the accent, under black or white text, whichever contrasts more. */
+export function applyBrandColor(color: string) {
+  const luminance = [0.2126, 0.7152, 0.0722].reduce((sum, weight, index) => {
+    const channel = Number.parseInt(color.slice(1 + 2 * index, 3 + 2 * index), 16) / 255;
+    return sum + weight * (channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4);
+  }, 0);
+  document.documentElement.style.setProperty("--brand", color);
+  document.documentElement.style.setProperty("--on-brand", luminance > 0.179 ? "#000" : "#fff");
+}

@@ -1,0 +1,127 @@
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { useLocation } from "wouter";
+import { byProject } from "../data/catalogues.ts";
+import { bodyOf, byId, client } from "../data/client.ts";
+import type { Provider, Source } from "../data/types.ts";
+import { chosenProject, ProjectField } from "../projects/choice.tsx";
+import { Button } from "../ui/button.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Input, Select } from "../ui/field.tsx";
+import { Form, type Values } from "../ui/form.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Monogram, useProviders } from "./providers.tsx";
+
+function ProviderField({ field, source }: { field: Provider["fields"][number]; source?: Source }) {
+  const { name, label, help, secret, required, choices } = field;
+  const stored = source?.[name as keyof Source] as string | null | undefined;
+  if (choices) {
+    const options = choices.map((choice): [string, string] => [choice, choice]);
+    return <Select {...{ name, label, help, options }} defaultValue={stored ?? undefined} />;
+  }
+  const replaced = name === "secret" && stored;
+  return (
+    <Input
+      {...{ name, label, required }}
+      help={replaced ? "After a change, the old one is accepted for 24 hours too." : help}
+      optional={!required && !secret}
+      defaultValue={stored ?? ""}
+      // A mask is replaced whole, never edited.
+      onFocus={({ target }) => secret && target.select()}
+    />
+  );
+}
+
+export function SourceForm({ provider, source }: { provider: Provider; source?: Source }) {
+  const [, navigate] = useLocation();
+  async function save(values: Values) {
+    const names = ["name", ...provider.fields.map(({ name }) => name)];
+    const fields = Object.fromEntries(names.map((name) => [name, values.optional(name)]));
+    if (source) return client.PATCH("/v1/sources/{id}", { ...byId(source.id), body: fields });
+    const body = { ...fields, provider: provider.name, forward_to: values.optional("forward_to") ?? undefined };
+    const created = await bodyOf(
+      client.POST("/v1/projects/{project}/sources", { ...byProject(chosenProject(values)), body }),
+    );
+    navigate(`/sources/${created.id}`);
+  }
+  return (
+    <Form submit={source ? "Save" : "Add source"} done={source ? "Source saved" : "Source added"} run={save}>
+      {!source && <ProjectField />}
+      <Input name="name" label="Name" optional placeholder={provider.label} defaultValue={source?.name ?? ""} />
+      {provider.fields.map((field) => (
+        <ProviderField key={field.name} field={field} source={source} />
+      ))}
+      {!source && (
+        <Input
+          name="forward_to"
+          label="Forward to"
+          inputMode="url"
+          optional
+          placeholder="https://example.com/webhooks"
+          help="Adds an endpoint that gets this source's messages."
+        />
+      )}
+    </Form>
+  );
+}
+
+const focusFirst = (element: HTMLElement | null) => element?.querySelector<HTMLElement>("select, input")?.focus();
+
+function NewSource() {
+  const query = useProviders();
+  const [provider, setProvider] = useState<Provider>();
+  const [search, setSearch] = useState("");
+  if (provider) {
+    return (
+      <div className="stack" ref={focusFirst}>
+        <div className="row">
+          <Monogram name={provider.name} />
+          <h3 className="grow">{provider.label}</h3>
+          <Button small onClick={() => setProvider(undefined)}>
+            Change
+          </Button>
+        </div>
+        <SourceForm provider={provider} />
+      </div>
+    );
+  }
+  const matches = ({ label, name }: Provider) => `${label} ${name}`.toLowerCase().includes(search.trim().toLowerCase());
+  return (
+    <div className="stack">
+      <input
+        type="search"
+        aria-label="Who sends the webhooks?"
+        placeholder="Who sends the webhooks?"
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+      />
+      <Loaded query={query}>
+        {(providers) => {
+          const found = providers.filter(matches);
+          const general = providers.filter(({ name }) => ["standard", "hmac", "none"].includes(name));
+          return (
+            <>
+              {found.length === 0 && <p className="muted">That sender is not listed. One of these may fit it.</p>}
+              <ul className="providers">
+                {(found.length > 0 ? found : general).map((each) => (
+                  <li key={each.name}>
+                    <button type="button" onClick={() => setProvider(each)}>
+                      <Monogram name={each.name} />
+                      {each.label}
+                    </button>
+                  </li>
+                ))}
+              </ul>
+            </>
+          );
+        }}
+      </Loaded>
+    </div>
+  );
+}
+
+export const AddSource = () => (
+  <DialogButton variant="primary" icon={Plus} text="Add source" shape="wide">
+    <NewSource />
+  </DialogButton>
+);

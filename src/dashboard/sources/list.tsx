@@ -1,0 +1,75 @@
+import { Inbox } from "lucide-react";
+import { Link } from "wouter";
+import { api, KEEP } from "../data/client.ts";
+import type { Source } from "../data/types.ts";
+import { ProjectName } from "../projects/choice.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { CopyButton } from "../ui/copy.tsx";
+import { Card, Page } from "../ui/page.tsx";
+import { Pager, usePaging } from "../ui/pager.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { Table } from "../ui/table.tsx";
+import { AddSource } from "./form.tsx";
+import { Monogram, sourceLabel, useProvider } from "./providers.tsx";
+
+export function SourceBadge({ source }: { source: Source }) {
+  if (source.needs_secret) return <Badge tone="warn">Needs its secret</Badge>;
+  return source.secret ? <Badge tone="good">Verifying</Badge> : <Badge tone="plain">Unsigned</Badge>;
+}
+
+function NameCell({ source }: { source: Source }) {
+  const provider = useProvider(source.provider);
+  return (
+    <div className="row">
+      <Monogram name={source.provider} />
+      <div className="grow">
+        <Link href={`/sources/${source.id}`} className="row-link clip">
+          {sourceLabel(source, provider)}
+        </Link>
+        <span className="clip muted">
+          {provider?.label} · <ProjectName id={source.project_id} />
+        </span>
+      </div>
+    </div>
+  );
+}
+
+const urlCell = ({ url }: Source) => (
+  <span className="row tight">
+    <code className="clip muted">{url.slice(url.indexOf("/in/"))}</code>
+    <CopyButton text={url} what="URL" />
+  </span>
+);
+
+export function SourcesScreen() {
+  const paging = usePaging();
+  const query = api.useQuery("get", "/v1/sources", { params: { query: { cursor: paging.cursor } } }, KEEP);
+  return (
+    <Page title="Sources" about="URLs that take other services' webhooks and relay them." actions={<AddSource />}>
+      <Card flush>
+        <Loaded query={query}>
+          {({ data, next_cursor }) => (
+            <>
+              <Table
+                label="Sources"
+                rows={data}
+                keyOf={({ id }) => id}
+                columns={[
+                  { title: "Name", kind: "main", cell: (source) => <NameCell source={source} /> },
+                  { title: "URL", kind: "medium", cell: urlCell },
+                  { title: "Status", cell: (source) => <SourceBadge source={source} /> },
+                ]}
+                empty={
+                  <Empty icon={Inbox} title="No sources yet">
+                    A source verifies what Stripe, GitHub or another sender posts, keeps it, and relays it with retries.
+                  </Empty>
+                }
+              />
+              <Pager paging={paging} next={next_cursor} />
+            </>
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): ReactNode;
+  /** `main` takes the spare width. `wide` needs a desktop, `medium` more than a phone. `end` has no visible title. */
+  kind?: "main" | "wide" | "medium" | "end";
+}
+
+interface Props<Row> {
+  label: string;
+  rows: Row[];
+  keyOf(row: Row): string;
+  columns: (Column<Row> | false)[];
+  empty: ReactNode;
+}
+
+/** A link of the class `row-link` in any cell makes its whole row clickable. */
+export function Table<Row>({ label, rows, keyOf, columns, empty }: Props<Row>) {
+  if (rows.length === 0) return empty;
+  const shown = columns.filter((column) => column !== false);
+  return (
+    <table aria-label={label}>
+      <thead>
+        <tr>
+          {shown.map(({ title, kind }) => (
+            <th key={title} scope="col" className={kind}>
+              <span className={kind === "end" ? "visually-hidden" : undefined}>{title}</span>
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={keyOf(row)}>
+            {shown.map(({ title, kind, cell }) => (
+              <td key={title} className={kind}>
+                {cell(row)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
