@@ -8,6 +8,7 @@ import { pathToFileURL } from "node:url";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { launch, root, scratch, serve } from "../cli/dev-process.ts";
+import { expectLocalLoop } from "../cli/local-loop.ts";
 
 async function run(cwd, ...command) {
   const { code, output } = await launch(command, { cwd, env: { WRANGLER_SEND_METRICS: "false" } }).ended;
@@ -74,6 +75,7 @@ test.for([
 
   const server = await serve(["npx", "--no", "hookline", "dev", "--port", "0"], { cwd: app });
   await expectDelivery(server);
+  await expectLocalLoop(["npx", "--no", "hookline"], app);
   expect(await run(app, "npx", "--no", "hookline", "deploy", "--dry-run")).toContain("Total Upload");
   expect(existsSync(join(app, ".hookline/secrets.json"))).toBe(true);
   expect(installed()).toEqual(before);
