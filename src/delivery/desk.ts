@@ -39,8 +39,9 @@ export class Desk {
       if (!this.isBehind(version)) return;
       const config = await world.upstream.config(target);
       if (config && config.version === ledger.config?.version) return;
-      // An object that has wiped its storage learns from the log what it has handled before.
-      const newest = ledger.identity ? 0 : await world.upstream.newestLoggedSeq(target);
+      // An object that has wiped its storage learns from the log what it has handled. A living endpoint's never does.
+      const mayHaveWiped = !ledger.identity && (config === null || config.kind === "callback");
+      const newest = mayHaveWiped ? await world.upstream.newestLoggedSeq(target) : 0;
       this.logbook.forgotten = Math.max(this.logbook.forgotten, newest);
       this.dispatcher.interrupt();
       ledger.change(() => {

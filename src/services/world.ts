@@ -53,7 +53,9 @@ function createUpstream(context: Context): Upstream {
     standings,
     config: (target) => readConfig(context, target),
     async newestLoggedSeq(target) {
-      return Math.max(0, ...(await inTurn((db) => newestDelivery(db, target))).map(({ seq }) => seq));
+      const newest = (db: D1Database) => newestDelivery(db, target);
+      const rows = await (callbackAccount(target) ? newest(logs.get(0)) : inTurn(newest));
+      return Math.max(0, ...rows.map(({ seq }) => seq));
     },
     async load(target, seqs) {
       const messages = await logs.bySeq(seqs, Number, (db, some) => readMessages(db, some, { withBody: true }));
