@@ -25,7 +25,18 @@ export interface Seen extends Reaction {
   endedAt: number;
 }
 
-export const MOODS = ["healthy", "slow", "flapping", "down", "hanging", "throttling", "gone"] as const;
+/** A receiver that flaps leads down the most paths, so it is listed most. */
+export const MOODS = [
+  "healthy",
+  "slow",
+  "flapping",
+  "flapping",
+  "flapping",
+  "down",
+  "hanging",
+  "throttling",
+  "gone",
+] as const;
 export type Mood = (typeof MOODS)[number];
 
 /** Stands in for the Internet: nothing leaves the process. */

@@ -37,6 +37,8 @@ for (let seed = from; seed < from + seeds; seed++) {
     totals.failed++;
     console.log(`Seed ${seed} fails "${violations[0].check}": ${violations[0].detail}`);
   }
+  const done = seed - from + 1;
+  if (done % 1000 === 0 && done < seeds) console.log(`${done} done, ${totals.failed} failed.`);
 }
 
 for (const [fault, count] of Object.entries(faults).sort()) console.log(`${String(count).padStart(9)}  ${fault}`);
