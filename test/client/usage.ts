@@ -1,5 +1,4 @@
 // Compiled by `npm run typecheck` with the types of a Worker, and never run.
-import type { PublisherApi } from "../../src/api/publisher.ts";
 import { ApiError, createClient, type Message, type Publisher } from "../../src/client/index.ts";
 
 const hookline = createClient({ url: "https://hooks.example.com", token: "token" });
@@ -20,4 +19,7 @@ hookline.publish("demo", { type: "a", payload: 1, payload_text: "1" });
 // @ts-expect-error: no such code
 export const isMisspelt = (error: unknown) => error instanceof ApiError && error.code === "not_found";
 
-export const bindingAsTheClientSeesIt = (entrypoint: PublisherApi): Publisher => entrypoint;
+export async function throughBinding(binding: Publisher) {
+  const result = await binding.publish("demo", { type: "a", payload_text: "1.10" });
+  return result.ok ? result.data.id : result.error.code;
+}
