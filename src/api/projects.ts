@@ -73,11 +73,11 @@ export const projectOperations = [
       path: "/v1/projects",
       summary: "List projects",
       access,
-      query: PageQuery,
+      query: PageQuery.extend({ search: line(200).optional().describe("Part of the name, the uid or the id.") }),
       reply: pageOf(ProjectOutput),
     },
     ({ context, caller, query }) =>
-      pageById(query, "projects", (page) => listProjects(context.config, caller.accountId, page), show),
+      pageById(query, "projects", (page) => listProjects(context.config, caller.accountId, page, query.search), show),
   ),
   operation(
     { id: "getProject", method: "get", path, summary: "Get a project", access, reply: ProjectOutput },

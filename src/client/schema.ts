@@ -1465,6 +1465,8 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the previous page. */
                 cursor?: string;
+                /** @description Part of the name, the uid or the id. */
+                search?: string;
             };
             header?: never;
             path?: never;

@@ -22,7 +22,7 @@ const CHASE_STEP = 4000;
 const MOST_WAKES = 2000;
 
 /** One sweep may make 1,000 calls to D1. These shares add up to about 950, and are divided among the databases. */
-const SHARES = { checks: 40, chases: 20, chores: 100, purges: 30, emails: 30, spool: 15, retention: 180 };
+const SHARES = { checks: 40, chases: 20, chores: 80, emails: 30, spool: 15, retention: 180 };
 
 async function wake(context: Context, targets: Set<string>): Promise<void> {
   // From a random place, so that every one gets its turn when there are too many for one sweep.
@@ -66,7 +66,7 @@ export async function sweep(context: Context): Promise<void> {
   for (const db of context.logs.byShard.values()) await step("outbox", () => sweepLog(context, db, stalled));
   await step("stalled objects", () => wake(context, stalled));
   await step("encryption key", () => resealSecrets(context));
-  await step("chores", () => doChores(context, SHARES.chores, { steps: SHARES.purges }));
+  await step("chores", () => doChores(context, { steps: SHARES.chores }));
   await step("emails", () => sendEmails(context, Math.ceil(SHARES.emails / context.logs.byShard.size)));
   await step("retention", () => applyRetention(context, SHARES.retention));
   await step("upkeep", async () => {

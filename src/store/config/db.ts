@@ -17,3 +17,7 @@ export const beforeCursor = (id: Column, page: IdPage): SQL | undefined =>
 /** `IN` with one parameter however long the list, as D1 takes only 100. */
 export const among = (column: Column, values: unknown[]): SQL =>
   sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+
+/** One of the columns holds the text, in any case. Not LIKE, whose pattern D1 limits to 50 bytes. */
+export const mentions = (columns: Column[], text: string | undefined): SQL | undefined =>
+  text ? sql`instr(lower(concat_ws(' ', ${sql.join(columns, sql`, `)})), lower(${text})) > 0` : undefined;

@@ -2,7 +2,7 @@ import { and, desc, eq, getTableColumns, isNull, lt, not, or, type SQL, sql } fr
 import type { Health } from "../../core/health.ts";
 import type { Subscription } from "../../core/matching.ts";
 import { addChores } from "./chores.ts";
-import { among, beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
+import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
 import { type Endpoint, endpoints, projects, sources } from "./schema.ts";
 
 /** The endpoints that a caller may see. */
@@ -59,16 +59,13 @@ export const findEndpoint = (db: ConfigDb, id: string, scope?: EndpointScope) =>
     .where(and(eq(endpoints.id, id), scope && inScope(scope)))
     .get();
 
-const mentions = (text: string) =>
-  sql`instr(lower(concat_ws(' ', ${endpoints.url}, ${endpoints.description}, ${endpoints.id})), lower(${text})) > 0`;
-
 export const listEndpoints = (db: ConfigDb, scope: EndpointScope, page: IdPage, { state, search }: EndpointFilter) =>
   withProject(db)
     .where(
       and(
         inScope(scope),
         state && STATES[state],
-        search ? mentions(search) : undefined,
+        mentions([endpoints.url, endpoints.description, endpoints.id], search),
         beforeCursor(endpoints.id, page),
       ),
     )

@@ -1,7 +1,7 @@
 import { and, count, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
 import { describeFault } from "../../core/errors.ts";
 import { addChores, addChoresFor } from "./chores.ts";
-import { among, beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
+import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
 import { endpoints, type Project, projects, sourceRequests, sources } from "./schema.ts";
 
 export const isUidTaken = (error: unknown): boolean => /UNIQUE.*projects\.uid/.test(describeFault(error));
@@ -24,11 +24,17 @@ export async function existingProjectIds(db: ConfigDb, ids: string[]): Promise<s
   return (await db.select({ id: projects.id }).from(projects).where(among(projects.id, ids))).map(({ id }) => id);
 }
 
-export const listProjects = (db: ConfigDb, accountId: string, page: IdPage): Promise<Project[]> =>
+export const listProjects = (db: ConfigDb, accountId: string, page: IdPage, search?: string): Promise<Project[]> =>
   db
     .select()
     .from(projects)
-    .where(and(eq(projects.accountId, accountId), beforeCursor(projects.id, page)))
+    .where(
+      and(
+        eq(projects.accountId, accountId),
+        mentions([projects.name, projects.uid, projects.id], search),
+        beforeCursor(projects.id, page),
+      ),
+    )
     .orderBy(desc(projects.id))
     .limit(page.limit);
 
