@@ -14,7 +14,13 @@ export function apiClient(url, token, defaultHeaders = {}) {
     const isRaw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
     const response = await fetch(url + path, {
       method,
-      headers: { ...(token && { authorization: `Bearer ${token}` }), ...defaultHeaders, ...headers },
+      // A pooled connection can be closed by workerd just as a busy machine gets round to using it.
+      headers: {
+        connection: "close",
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...defaultHeaders,
+        ...headers,
+      },
       body: isRaw ? body : JSON.stringify(body),
     });
     const bytes = Buffer.from(await response.arrayBuffer());

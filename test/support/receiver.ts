@@ -16,6 +16,8 @@ export async function startReceiver(respond = () => 200, port = 0) {
     const status = await receiver.respond(request, response);
     if (typeof status === "number") response.writeHead(status, { "content-length": 0 }).end();
   });
+  // Both sides would otherwise drop an idle connection at five seconds, and a request that met that moment would fail.
+  server.keepAliveTimeout = 0;
   await once(server.listen(port, "127.0.0.1"), "listening");
   const receiver = {
     url: `http://127.0.0.1:${server.address().port}`,
