@@ -34,14 +34,15 @@ export const EventTypeName = z
 export const Timestamp = z.string().openapi({ format: "date-time" });
 
 export const TimeInput = z
-  // A `+` in a query string arrives as a space.
+  // A `+` in a query string arrives as a space, and strftime's `%z` leaves out the offset's colon.
   .preprocess(
     (text) =>
       typeof text === "string"
         ? text
             .toUpperCase()
             .replace(/^(.{10}) /, "$1T")
-            .replace(/ (\d\d:\d\d)$/, "+$1")
+            .replace(/ (\d\d:?\d\d)$/, "+$1")
+            .replace(/([+-]\d\d)(\d\d)$/, "$1:$2")
         : text,
     z.iso.datetime({ offset: true, error: "Expected an RFC 3339 time with an offset, such as 2027-01-31T09:00:00Z." }),
   )

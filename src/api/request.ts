@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { z } from "@hono/zod-openapi";
 import { HooklineError, invalid } from "../core/errors.ts";
+import { findMistake } from "./json-mistake.ts";
 
 export interface BodyLimit {
   bytes: number;
@@ -28,20 +29,20 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 /** The body is JSON whatever its `Content-Type` says, since `curl -d` calls it a form. None at all counts as `{}`. */
 export async function readJson(request: Request, limit: BodyLimit): Promise<{ text: string; value: unknown }> {
   const bytes = await readBytes(request, limit);
-  let text: string;
+  let written: string;
   try {
-    text = utf8.decode(bytes).trim() || "{}";
+    written = utf8.decode(bytes);
   } catch {
     throw new HooklineError("request.unreadable", "The request body is not UTF-8 text.");
   }
+  const text = written.trim() || "{}";
   try {
     return { text, value: JSON.parse(text) };
-  } catch (error) {
-    // The parser's own message quotes the body, which must stay out of errors.
-    const position = /position \d+/.exec(String(error))?.[0];
+  } catch {
+    const mistake = findMistake(written);
     throw new HooklineError(
       "request.unreadable",
-      `The request body is not valid JSON${position ? ` (at ${position})` : ""}.`,
+      `The request body is not valid JSON${mistake ? ` (${mistake})` : ""}.`,
     );
   }
 }
@@ -49,8 +50,11 @@ export async function readJson(request: Request, limit: BodyLimit): Promise<{ te
 /** For a union, the complaint of the branch that the value was evidently meant for. */
 function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   if (issue.code !== "invalid_union") return issue;
-  const meant = issue.errors.flat().find((inner) => inner.path.length > 0 || inner.code === "unrecognized_keys");
-  return meant ? innermost({ ...meant, path: [...issue.path, ...meant.path] }) : issue;
+  const meant = issue.errors
+    .flat()
+    .map(innermost)
+    .find((inner) => inner.path.length > 0 || inner.code === "unrecognized_keys");
+  return meant ? { ...meant, path: [...issue.path, ...meant.path] } : issue;
 }
 
 const sayMissing = (issue: { input?: unknown }) => (issue.input === undefined ? "This field is required." : undefined);

@@ -115,6 +115,14 @@ test("a page holds 250, and a timeout is 30 seconds at most", async () => {
   expectRefusal(await api.request("POST", "/v1/projects", { policy: { timeout_seconds: 30.1 } }), 422, "30");
 });
 
+test("a retry schedule takes 100 waits, on an endpoint as on a project", async () => {
+  for (const path of ["/v1/projects/shop", `/v1/endpoints/${endpoint.id}`]) {
+    const patch = (count) => api.request("PATCH", path, { policy: { retry_schedule: Array(count).fill(60) } });
+    expectSuccess(await patch(100));
+    expectRefusal(await patch(101), 422, "policy.retry_schedule: Too big: expected array to have <=100");
+  }
+});
+
 test("a project takes 500 endpoints, even when the last are added at once", async () => {
   const { id } = await api.post("/v1/projects", {});
   const add = () => api.request("POST", `/v1/projects/${id}/endpoints`, { url: "https://example.com/" });
