@@ -28,7 +28,7 @@ export default defineConfig({
       // Inside workerd, where a test can open an object's storage.
       {
         plugins: [workersPool],
-        test: { name: "workerd", include: ["test/**/*.workerd.ts"], silent: "passed-only", ...timeouts },
+        test: { name: "workerd", include: ["test/**/*.workerd.ts"], ...timeouts },
       },
     ],
   },

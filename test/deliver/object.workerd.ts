@@ -40,6 +40,7 @@ async function withRetryWaiting() {
   return { target, message };
 }
 
+vi.spyOn(console, "log").mockImplementation(() => {});
 beforeAll(() => applyD1Migrations(env.DB, env.MIGRATIONS));
 beforeEach(() => {
   Object.assign(controls, { faults: [], intercepted: [] });

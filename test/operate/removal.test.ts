@@ -45,6 +45,20 @@ describe("erasing a body", () => {
     expect(receiver.requests).toHaveLength(2);
   });
 
+  test("while its request is in flight keeps the answer out of the log", async () => {
+    const waiting = [];
+    const { project, endpoint, receiver } = await hookline.setup({
+      policy: { timeout_seconds: 30 },
+      respond: (request, response) => void waiting.push(() => echo(request, response)),
+    });
+    const message = await hookline.publish(project, { payload: "personal-in-flight" });
+    await receiver.got(1);
+    await hookline.api.delete(`/v1/messages/${message.id}/body`);
+    waiting[0]();
+    await hookline.delivery(message, { status: "canceled", attempt_count: 1 });
+    await eventually(async () => expect(await everything(endpoint)).not.toContain("personal-in-flight"));
+  });
+
   test("that has not been routed yet does not send it", async () => {
     const { project, receiver } = await hookline.setup();
     await hookline.fail({ binding: "QUEUE", effect: "drop" });
