@@ -71,14 +71,15 @@ export class Simulation {
   async finish() {
     const { customer, cloud } = this;
     await this.settle();
-    checkAll(this, { recovered: false });
+    checkAll(this);
     const unsent = cloud.read("select distinct target from deliveries where status in ('held', 'exhausted')");
     const stuck = customer.endpoints.filter(({ id, deletion }) => !deletion && unsent.some((row) => row.target === id));
     if (stuck.length === 0 || this.runtime.violations.length > 0) return;
+    const recoveredAt = this.runtime.now;
     const restart = stuck.map((each) => customer.edit(each, { is_active: true }).then(() => customer.recover(each)));
     await this.until(Promise.all(restart));
     await this.settle();
-    checkAll(this, { recovered: true });
+    checkAll(this, recoveredAt);
   }
 
   /** Plays a story to its end or its first violation. */

@@ -7,11 +7,11 @@ import { checkRouting } from "./routing.ts";
 import { checkStatuses } from "./statuses.ts";
 import { checkLeftovers, checkTotals } from "./totals.ts";
 
-/** What must hold once everything has settled. */
-export function checkAll(simulation: Simulation, { recovered }: { recovered: boolean }) {
+/** What must hold once everything has settled, and of the messages from before `recoveredAt`, if given. */
+export function checkAll(simulation: Simulation, recoveredAt = 0) {
   const evidence = gather(simulation);
   checkRouting(evidence);
-  checkStatuses(evidence, recovered);
+  checkStatuses(evidence, recoveredAt);
   checkRequests(evidence);
   checkAttempts(evidence);
   checkHealth(evidence);

@@ -1,3 +1,4 @@
+import { timeOf } from "../../../src/core/message-id.ts";
 import { PRESETS } from "../../../src/core/policy.ts";
 import type { Simulation } from "../simulation.ts";
 import { type Delivery, type Evidence, isSuccess } from "./evidence.ts";
@@ -27,7 +28,7 @@ function usedEveryRetry({ endpoint, stored, attempts, resends }: Delivery) {
   return scheduled.length - lastStart === (endpoint?.policy ?? PRESETS.standard).retry_schedule.length + 1;
 }
 
-export function checkStatuses({ deliveries, byTarget, customer, expect }: Evidence, recovered: boolean) {
+export function checkStatuses({ deliveries, byTarget, customer, expect }: Evidence, recoveredAt: number) {
   const disables = ({ attempts, endpoint }: Delivery) =>
     attempts.some(({ statusCode, error }) => statusCode === 410 || (error && endpoint?.policy.disable_after_failures));
   const mayHaveBeenOff = new Set(
@@ -52,7 +53,7 @@ export function checkStatuses({ deliveries, byTarget, customer, expect }: Eviden
     if (status === "exhausted") expect("no fault of ours uses a retry", usedEveryRetry(delivery), detail);
     if (status === "held") expect("held means off", endpoint && mayHaveBeenOff.has(endpoint) && !isDropped, detail);
     if (status === "canceled") expect("canceled means deleted", isDropped, detail);
-    if (recovered && endpoint && !isDropped && stored.origin !== "test") {
+    if (timeOf(stored.seq) < recoveredAt && endpoint && !isDropped && stored.origin !== "test") {
       expect("a recover sends the rest", status === "succeeded", detail);
     }
   }
