@@ -46,3 +46,10 @@ export const useSources = (project = "") =>
       readAll((query) => client.GET("/v1/projects/{project}/sources", { params: { path: { project }, query } })),
     enabled: project !== "",
   });
+
+export const useEndpoints = (project: string) =>
+  useQuery({
+    queryKey: ["endpoints", project],
+    queryFn: () =>
+      readAll((query) => client.GET("/v1/projects/{project}/endpoints", { params: { path: { project }, query } })),
+  });

@@ -34,9 +34,20 @@ export const bodyOf = async <Data>(call: Promise<{ data?: Data }>) => (await cal
 
 export const byId = (id: string) => ({ params: { path: { id } } });
 
-/** Options for what changes while it is on the screen. Polling stops while the tab is hidden. */
-export const LIVE = { refetchInterval: 2000 };
-export const SLOW = { refetchInterval: 10_000 };
+const IDLE_AFTER_MS = 5 * 60_000;
+let lastInput = Date.now();
+for (const type of ["pointermove", "pointerdown", "keydown"]) {
+  addEventListener(type, () => {
+    lastInput = Date.now();
+  });
+}
+
+/** Every poll is a billed request, so it slows on a screen left alone, and stops in a hidden tab. */
+const every = (ms: number) => ({ refetchInterval: () => (Date.now() - lastInput > IDLE_AFTER_MS ? 5 * ms : ms) });
+
+/** Options for what changes while it is on the screen. */
+export const LIVE = every(2000);
+export const SLOW = every(10_000);
 
 /** Keeps the last rows on the screen while the next page or filter loads. */
 export const KEEP = { placeholderData: keepPreviousData };
@@ -47,6 +58,7 @@ export const queryClient: QueryClient = new QueryClient({
       // What one token or account has read is never shown to another.
       queryKeyHashFn: (key) => hashKey([token.get(), account.get(), key]),
       networkMode: "always",
+      refetchOnReconnect: true,
       retry: (count, error) => count < 2 && !(error instanceof ApiError && error.isFinal),
     },
     // Answers can hold secrets, so none is kept once its dialog closes.

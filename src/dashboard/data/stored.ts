@@ -18,12 +18,18 @@ export function stored(area: "localStorage" | "sessionStorage", key: string) {
     return () => void listeners.delete(listener);
   }
 
+  function change(next: string | null) {
+    value = next;
+    for (const listener of listeners) listener();
+  }
+  // Signing out in one tab signs out all. Frames of one tab share a session store, but may be different portals.
+  if (area === "localStorage") addEventListener("storage", (event) => event.key === key && change(event.newValue));
+
   return {
     get: () => value,
     set(next: string | null) {
-      value = next;
       withStorage((storage) => (next === null ? storage.removeItem(key) : storage.setItem(key, next)));
-      for (const listener of listeners) listener();
+      change(next);
     },
     useValue: () => useSyncExternalStore(subscribe, () => value),
   };

@@ -3,7 +3,7 @@ import { api, KEEP, LIVE } from "../data/client.ts";
 import { useCanWrite } from "../data/session.ts";
 import type { Delivery, Status } from "../data/types.ts";
 import { MessageCell, Resend } from "../log/cells.tsx";
-import { STATUS_CHOICES, StatusBadge } from "../log/status.tsx";
+import { DeliveryBadge, STATUS_CHOICES } from "../log/status.tsx";
 import { Button } from "../ui/button.tsx";
 import { NoMatch, SelectFilter, useFilters } from "../ui/filters.tsx";
 import { Card } from "../ui/page.tsx";
@@ -16,9 +16,7 @@ import { TimeFilter, useTimeWindow } from "../ui/time-window.tsx";
 function Outcome({ delivery: { last_attempt: last, next_attempt_at: next } }: { delivery: Delivery }) {
   return (
     <>
-      <span className="clip" title={last?.error ?? undefined}>
-        {last ? (last.error ?? `HTTP ${last.status_code}`) : "Not tried yet"}
-      </span>
+      <span className="clip cause">{last ? (last.error ?? `HTTP ${last.status_code}`) : "Not tried yet"}</span>
       {next && (
         <span className="muted">
           Next attempt <RelativeTime at={next} />
@@ -73,7 +71,7 @@ export function Deliveries({ id, onRecover }: { id: string; onRecover(from?: str
               rows={data}
               keyOf={(row) => row.message_id}
               columns={[
-                { title: "Status", cell: (row) => <StatusBadge status={row.status} /> },
+                { title: "Status", cell: (row) => <DeliveryBadge delivery={row} /> },
                 { title: "Event", kind: "main", cell: (row) => <MessageCell id={row.message_id} {...row} /> },
                 { title: "Last answer", kind: "wide", cell: (row) => <Outcome delivery={row} /> },
                 { title: "Attempts", kind: "wide", cell: (row) => row.attempt_count },

@@ -33,10 +33,10 @@ webhook = Webhook(os.environ["WEBHOOK_SECRET"])
 def receive():
     try:
         # Verify the bytes as they arrived, before anything parses them.
-        event = webhook.verify(request.get_data(), dict(request.headers))
+        webhook.verify(request.get_data(), dict(request.headers), json_parse=False)
     except WebhookVerificationError:
         return "", 401
-    print(request.headers["webhook-id"], event)
+    print(request.headers["webhook-id"], request.get_data())
     return "", 204`;
 
 const pythonEd25519 = (id: string) => `# pip install flask cryptography

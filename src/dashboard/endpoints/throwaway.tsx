@@ -2,14 +2,15 @@ import { IS_PORTAL } from "../data/session.ts";
 import { Snippet } from "../ui/code.tsx";
 
 const RECEIVER = `node -e 'http.createServer((request, response) => {
-  console.log("\\n", request.headers);
-  request.on("end", () => response.end()).pipe(process.stdout, { end: false });
+  console.log(request.headers);
+  request.on("data", (part) => console.log(String(part)));
+  request.on("end", () => response.end());
 }).listen(3000, "127.0.0.1")'`;
 
 const IS_LOCAL = ["127.0.0.1", "localhost"].includes(location.hostname);
 
 /** Ways to see webhooks arrive before there is anything to receive them. */
-export function Throwaway({ project = "PROJECT" }: { project?: string }) {
+export function Throwaway({ project }: { project?: string }) {
   const listen = `npx hookline listen --project ${project || "PROJECT"}`;
   return (
     <>

@@ -1,15 +1,15 @@
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link, useLocation, useSearch } from "wouter";
+import { Link, useLocation } from "wouter";
+import { useSearch } from "wouter/use-browser-location";
 import { byId, client } from "../data/client.ts";
 import { ActionButton } from "../ui/action.tsx";
+import { Time } from "../ui/time.tsx";
 
 /** Opens the message in the drawer, over the screen and the filters that it was found by. */
-export function MessageLink({ id, children }: { id: string; children: ReactNode }) {
+function MessageLink({ id, children }: { id: string; children: ReactNode }) {
   const [path] = useLocation();
-  // Followed for its changes only: it gives the query decoded, which cannot be parsed again.
-  useSearch();
-  const params = new URLSearchParams(location.search);
+  const params = new URLSearchParams(useSearch());
   params.set("message", id);
   return (
     <Link href={`${path}?${params}`} className="row-link clip">
@@ -18,11 +18,22 @@ export function MessageLink({ id, children }: { id: string; children: ReactNode 
   );
 }
 
-export function MessageCell({ id, type, event_id }: { id: string; type: string; event_id: string | null }) {
+interface CellProps {
+  id: string;
+  type: string;
+  event_id: string | null;
+  created_at: string;
+}
+
+/** On a phone, which has no room for a column of times, the time takes the place of the event's id. */
+export function MessageCell({ id, type, event_id, created_at }: CellProps) {
   return (
     <>
       <MessageLink id={id}>{type}</MessageLink>
-      <code className="clip muted small">{event_id}</code>
+      <code className="clip muted small medium">{event_id}</code>
+      <span className="muted narrow">
+        <Time at={created_at} />
+      </span>
     </>
   );
 }

@@ -9,7 +9,7 @@ import { milliseconds } from "../ui/format.ts";
 import { HeaderView, TextView } from "../ui/text-view.tsx";
 import { RelativeTime, Time } from "../ui/time.tsx";
 import { Resend } from "./cells.tsx";
-import { StatusBadge } from "./status.tsx";
+import { DeliveryBadge } from "./status.tsx";
 
 const TRIGGERS: Record<Attempt["trigger"], string> = {
   initial: "First attempt",
@@ -72,8 +72,8 @@ export function DeliveryCard({ message, delivery, attempts }: Props) {
   const ending = message.origin === "test" && status === "exhausted" ? "A test is not retried." : ENDINGS[status];
   return (
     <div className="delivery">
-      <div className="delivery-head row">
-        <StatusBadge status={status} />
+      <div className="delivery-head row between">
+        <DeliveryBadge delivery={delivery} />
         <span className="grow">{endpoint ? <EndpointLink id={endpoint} url={last?.url} /> : message.webhook_url}</span>
         {useCanWrite() && status !== "canceled" && !message.erased && (
           <Resend message={message.id} endpoint={endpoint} />
@@ -81,7 +81,11 @@ export function DeliveryCard({ message, delivery, attempts }: Props) {
       </div>
       <ol className="timeline">
         {attempts.map((attempt) => (
-          <AttemptItem key={attempt.id} attempt={attempt} opened={attempt === last && attempt.error !== null} />
+          <AttemptItem
+            key={attempt.id}
+            attempt={attempt}
+            opened={attempt === last && Boolean(attempt.error && attempt.response_body)}
+          />
         ))}
         {next && (
           <li className="plain">

@@ -16,6 +16,7 @@ import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { Body } from "./body.tsx";
 import { DeliveryCard } from "./delivery.tsx";
+import { SendElsewhere } from "./send-elsewhere.tsx";
 import { MessageBadge, ORIGINS } from "./status.tsx";
 
 const useMessage = (id: string) => api.useQuery("get", "/v1/messages/{id}", byId(id), LIVE);
@@ -78,6 +79,7 @@ export function MessageScreen({ id }: { id: string }) {
           <div className="columns top">
             <Card title="Deliveries">
               <Deliveries message={message} />
+              <SendElsewhere message={message} />
             </Card>
             <Card title="Message">
               <Details message={message} />
@@ -108,6 +110,7 @@ function Drawer({ id, onClose }: { id: string; onClose(): void }) {
               <Details message={message} />
               <h3>Deliveries</h3>
               <Deliveries message={message} />
+              <SendElsewhere message={message} />
               <Body message={message} />
             </>
           )}

@@ -1,4 +1,4 @@
-import type { Message, Origin, Status } from "../data/types.ts";
+import type { Delivery, Message, Origin, Status } from "../data/types.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 /** Worst first, which is how a message with several deliveries is summed up. */
@@ -23,7 +23,7 @@ export const ORIGINS: Record<Origin, string> = {
   test: "Test",
 };
 
-export function StatusBadge({ status, detail }: { status: Status; detail?: string }) {
+function StatusBadge({ status, detail }: { status: Status; detail?: string }) {
   const { tone, text } = STATUSES[status];
   return <Badge tone={tone}>{detail ? `${text} ${detail}` : text}</Badge>;
 }
@@ -33,4 +33,8 @@ export function MessageBadge({ message: { delivery_counts: counts, routed } }: {
   if (!worst) return routed ? <Badge tone="plain">No endpoint</Badge> : <Badge tone="info">Accepted</Badge>;
   const all = Object.values(counts).reduce((sum, count) => sum + count);
   return <StatusBadge status={worst} detail={counts[worst] < all ? `${counts[worst]} of ${all}` : undefined} />;
+}
+
+export function DeliveryBadge({ delivery: { status, attempt_count: attempts } }: { delivery: Delivery }) {
+  return status === "pending" && attempts > 0 ? <Badge tone="info">Retrying</Badge> : <StatusBadge status={status} />;
 }

@@ -6,6 +6,7 @@ import { AddEndpoint } from "../endpoints/form.tsx";
 import { PublishButton } from "../log/publish.tsx";
 import { MessageBadge } from "../log/status.tsx";
 import { AddProject } from "../projects/form.tsx";
+import { InstallProblems } from "../settings/install.tsx";
 import { Button } from "../ui/button.tsx";
 import { Snippet } from "../ui/code.tsx";
 import { Card, Page } from "../ui/page.tsx";
@@ -86,6 +87,7 @@ export function FirstDelivery({ onDone }: { onDone(): void }) {
         </Button>
       }
     >
+      <InstallProblems />
       <div className="columns uneven top">
         <Card>
           <ol className="steps">
@@ -93,7 +95,7 @@ export function FirstDelivery({ onDone }: { onDone(): void }) {
               <li
                 key={step.title}
                 className={step.result ? "good" : undefined}
-                aria-current={step === current && "step"}
+                aria-current={step === current ? "step" : undefined}
               >
                 <div>
                   <h2>{step.title}</h2>

@@ -1,32 +1,22 @@
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
+
 import { Activity, PeriodChoice, useHours } from "../charts/activity.tsx";
 import { api, KEEP, SLOW } from "../data/client.ts";
-import { useMe } from "../data/session.ts";
+
 import { EndpointTable } from "../endpoints/table.tsx";
-import { plural } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
+
+import { InstallProblems } from "../settings/install.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { FirstDelivery } from "./first-delivery.tsx";
 import { UsageCard } from "./usage.tsx";
 
-function InstallProblems() {
-  const problems = api.useQuery("get", "/v1/status").data?.problems ?? [];
-  if (problems.length === 0) return null;
-  return (
-    <Notice tone="warn" title={`This install has ${plural(problems.length, "problem")}`}>
-      {problems[0]} <Link href="/settings/install">See its status</Link>
-    </Notice>
-  );
-}
-
 function Figures() {
   const stats = api.useQuery("get", "/v1/stats", { params: { query: { hours: useHours() } } }, { ...SLOW, ...KEEP });
   return (
     <Page title="Overview" actions={<PeriodChoice />}>
-      {useMe().role === "admin" && <InstallProblems />}
+      <InstallProblems />
       <Loaded query={stats}>{(data) => <Activity stats={data} />}</Loaded>
       <Card title="Needs attention" flush>
         <EndpointTable

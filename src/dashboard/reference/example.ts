@@ -35,7 +35,7 @@ export function curlOf({ method, path, requestBody }: Operation, schemas: Refere
   const schema = requestBody?.content["application/json"]?.schema;
   const address = location.origin + path.replace(/{(\w+)}/g, (_, name: string) => name.toUpperCase());
   return [
-    `curl ${method === "GET" ? "" : `-X ${method} `}${address}`,
+    ...(method === "GET" ? [`curl ${address}`] : [`curl -X ${method}`, address]),
     '-H "Authorization: Bearer $HOOKLINE_TOKEN"',
     ...(schema
       ? [`-d '${JSON.stringify(exampleOf(schema, schemas, "required"), null, 2).replaceAll("\n", "\n  ")}'`]

@@ -29,7 +29,9 @@ export function OperationSection({ operation, schemas }: { operation: Operation;
       <div className="stack">
         <div className="field">
           <h3>
-            <a href={`#${id}`}>{operation.summary}</a>
+            <a href={`#${id}`}>
+              <Prose text={operation.summary} />
+            </a>
           </h3>
           <div className="row">
             <Method name={operation.method} />

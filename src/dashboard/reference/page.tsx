@@ -61,7 +61,9 @@ function Contents({ reference }: { reference: Reference }) {
               {operations.map(({ operationId, method, summary }) => (
                 <a key={operationId} href={`#${operationId}`} title={summary}>
                   <Method name={method} />
-                  <span className="clip">{summary}</span>
+                  <span className="clip">
+                    <Prose text={summary} />
+                  </span>
                 </a>
               ))}
             </div>

@@ -1,4 +1,6 @@
+import { Link } from "wouter";
 import { api, SLOW } from "../data/client.ts";
+import { useMe } from "../data/session.ts";
 import { Tags } from "../ui/badge.tsx";
 import { bytes, duration, number, plural } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
@@ -47,5 +49,16 @@ export function Install() {
         </>
       )}
     </Loaded>
+  );
+}
+
+/** The first problem, for screens that are looked at more often than this one. */
+export function InstallProblems() {
+  const problems = api.useQuery("get", "/v1/status", {}, { enabled: useMe().role === "admin" }).data?.problems ?? [];
+  if (problems.length === 0) return null;
+  return (
+    <Notice tone="warn" title={`This install has ${plural(problems.length, "problem")}`}>
+      {problems[0]} <Link href="/settings/install">See its status</Link>
+    </Notice>
   );
 }

@@ -26,21 +26,12 @@ export function SignedIn({ children }: { children(me: Me): ReactNode }) {
 
 export type Section = [href: string, text: string, icon: LucideIcon];
 
-const reveal = (link: HTMLElement | null) => {
-  link?.parentElement?.scrollTo({ left: link.offsetLeft - 100 });
-};
-
 export function Nav({ sections }: { sections: Section[] }) {
   const current = `/${useLocation()[0].split("/")[1]}`;
   return (
     <nav className="nav" aria-label="Main">
       {sections.map(([href, text, Icon]) => (
-        <Link
-          key={href}
-          href={href}
-          aria-current={href === current ? "page" : undefined}
-          ref={href === current ? reveal : undefined}
-        >
+        <Link key={href} href={href} aria-current={href === current ? "page" : undefined}>
           <Icon />
           {text}
         </Link>

@@ -28,12 +28,14 @@ export function ThemeButton() {
   return <Button variant="quiet" icon={current.icon} label={`Theme: ${current.name}`} onClick={advance} />;
 }
 
-/** Makes `#rrggbb` the accent, under black or white text, whichever contrasts more. */
+/** Makes `#rrggbb` the accent. A pale colour gets black text; a middling one is darkened until white text reads. */
 export function applyBrandColor(color: string) {
   const luminance = [0.2126, 0.7152, 0.0722].reduce((sum, weight, index) => {
     const channel = Number.parseInt(color.slice(1 + 2 * index, 3 + 2 * index), 16) / 255;
     return sum + weight * (channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4);
   }, 0);
-  document.documentElement.style.setProperty("--brand", color);
-  document.documentElement.style.setProperty("--on-brand", luminance > 0.179 ? "#000" : "#fff");
+  const isPale = luminance > 0.36;
+  const { style } = document.documentElement;
+  style.setProperty("--brand", isPale || luminance < 0.18 ? color : `oklch(from ${color} 0.53 c h)`);
+  style.setProperty("--on-brand", isPale ? "#000" : "#fff");
 }

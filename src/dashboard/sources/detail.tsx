@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Pencil, RefreshCw, Send } from "lucide-react";
 import { Link, useLocation } from "wouter";
-import { byProject, readAll } from "../data/catalogues.ts";
+import { useEndpoints } from "../data/catalogues.ts";
 import { api, bodyOf, byId, client } from "../data/client.ts";
 import type { Provider, Source } from "../data/types.ts";
 import { AddEndpoint } from "../endpoints/form.tsx";
@@ -68,18 +67,12 @@ function SetUp({ source, provider }: Props) {
 }
 
 function Destinations({ source: { id, project_id: project } }: { source: Source }) {
-  const query = useQuery({
-    queryKey: ["endpoints", project],
-    queryFn: () =>
-      readAll((query) =>
-        client.GET("/v1/projects/{project}/endpoints", { params: { ...byProject(project).params, query } }),
-      ),
-    select: (endpoints) => endpoints.filter(({ sources, expires_at }) => sources.includes(id) || expires_at),
-  });
+  const query = useEndpoints(project);
+  const endpoints = query.data?.filter(({ sources, expires_at }) => sources.includes(id) || expires_at) ?? [];
   return (
     <Card title="Relays to">
       <Loaded query={query}>
-        {(endpoints) => (
+        {() => (
           <>
             {endpoints.length === 0 && <p className="muted">No endpoint yet. Requests are kept, but go nowhere.</p>}
             {endpoints.map((endpoint) => (
@@ -122,7 +115,7 @@ function SourcePage({ source, provider }: Props) {
       back={["/sources", "Sources"]}
       actions={
         <>
-          <ConfirmButton action="Delete source" done="Source deleted" run={remove}>
+          <ConfirmButton label="Delete source" action="Delete source" done="Source deleted" run={remove}>
             The URL of <b>{label}</b> will stop working. Its endpoints and messages stay. This cannot be undone.
           </ConfirmButton>
           <DialogButton icon={Pencil} text="Edit" heading="Edit source">

@@ -65,6 +65,17 @@ export function SourceForm({ provider, source }: { provider: Provider; source?: 
   );
 }
 
+/** A label may end in a remark, as in "Meta (WhatsApp, Messenger)". */
+function ProviderName({ label }: { label: string }) {
+  const [name, remark] = label.split(/ \(|\)$/);
+  return (
+    <span className="grow" title={label}>
+      {name}
+      {remark && <small className="clip muted">{remark}</small>}
+    </span>
+  );
+}
+
 const focusFirst = (element: HTMLElement | null) => element?.querySelector<HTMLElement>("select, input")?.focus();
 
 function NewSource() {
@@ -75,7 +86,7 @@ function NewSource() {
     return (
       <div className="stack" ref={focusFirst}>
         <div className="row">
-          <Monogram name={provider.name} />
+          <Monogram name={provider.label} />
           <h3 className="grow">{provider.label}</h3>
           <Button small onClick={() => setProvider(undefined)}>
             Change
@@ -106,8 +117,8 @@ function NewSource() {
                 {(found.length > 0 ? found : general).map((each) => (
                   <li key={each.name}>
                     <button type="button" onClick={() => setProvider(each)}>
-                      <Monogram name={each.name} />
-                      {each.label}
+                      <Monogram name={each.label} />
+                      <ProviderName label={each.label} />
                     </button>
                   </li>
                 ))}

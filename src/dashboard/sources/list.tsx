@@ -21,7 +21,7 @@ function NameCell({ source }: { source: Source }) {
   const provider = useProvider(source.provider);
   return (
     <div className="row">
-      <Monogram name={source.provider} />
+      <Monogram name={provider?.label ?? source.provider} />
       <div className="grow">
         <Link href={`/sources/${source.id}`} className="row-link clip">
           {sourceLabel(source, provider)}

@@ -28,8 +28,8 @@ const verdictCell = ({ verdict, count }: SourceRequest) => (
   <Badge tone={TONES[verdict]}>{count > 1 ? `${VERDICTS[verdict]} × ${number(count)}` : VERDICTS[verdict]}</Badge>
 );
 
-function requestCell({ message_id: id, type, event_id, explanation }: SourceRequest) {
-  if (id) return <MessageCell id={id} type={type ?? id} event_id={event_id} />;
+function requestCell({ message_id: id, type, event_id, explanation, received_at }: SourceRequest) {
+  if (id) return <MessageCell id={id} type={type ?? id} event_id={event_id} created_at={received_at} />;
   return <span className="wrap">{explanation ?? "The sender checked this URL."}</span>;
 }
 

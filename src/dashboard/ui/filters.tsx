@@ -1,13 +1,16 @@
 import { Search, SearchX } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useSearchParams } from "wouter";
+import { useSearch } from "wouter/use-browser-location";
 import { Button } from "./button.tsx";
 import { type Choices, Options } from "./field.tsx";
 import { Empty } from "./states.tsx";
 
 /** Filters live in the address, so a view can be shared and survives a reload. */
 export function useFilters() {
-  const [params, setParams] = useSearchParams();
+  const [, setParams] = useSearchParams();
+  // The router's own parameters are decoded twice, which would turn a typed "%41" into "A".
+  const params = new URLSearchParams(useSearch());
   return {
     get: (name: string) => params.get(name) || undefined,
     set(changes: Record<string, string | undefined>) {

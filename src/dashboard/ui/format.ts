@@ -65,7 +65,7 @@ export function relativeTime(time: string, now: number) {
   const seconds = Math.round(Math.abs(ahead));
   if (seconds < 3) return ahead > 0 ? "in a moment" : "just now";
   const unit = UNITS.find((each) => seconds >= each.seconds * 1.5) ?? UNITS[3];
-  const span = `${Math.round(seconds / unit.seconds)} ${unit.short}`;
+  const span = `${Math.round(seconds / unit.seconds)} ${unit.short === "d" ? "days" : unit.short}`;
   return ahead > 0 ? `in ${span}` : `${span} ago`;
 }
 

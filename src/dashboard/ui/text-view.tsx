@@ -68,9 +68,9 @@ export function HeaderView({
   return (
     <CodeFrame title={title} tools={<CopyButton text={text} what={title.toLowerCase()} />}>
       <Pre>
-        <span className="wrap">{`${first}\n`}</span>
+        {`${first}\n`}
         {lines.map(([name, value]) => (
-          <span key={name} className="wrap">
+          <span key={name}>
             <span className="token-comment">{name}:</span> {value}
             {"\n"}
           </span>

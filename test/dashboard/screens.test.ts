@@ -1,0 +1,98 @@
+import { gzipSync } from "node:zlib";
+import axe from "axe-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startHookline } from "../support/hookline.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { button, DESKTOP, describeInBrowser, field, launchBrowser, openPage, PHONE, sees, visit } from "./browser.ts";
+import { screensOf, seed } from "./seed.ts";
+
+async function seriousFaults(page, options) {
+  const { violations } = await page.evaluate((more) => axe.run({ resultTypes: ["violations"], ...more }), options);
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)}`));
+}
+
+/** Checks every rule in the light theme on a desktop, then contrast and width in the dark one on a phone. */
+async function audit(page, screens) {
+  await page.evaluate(axe.source);
+  for (const [name, [path, text, opener]] of Object.entries(screens)) {
+    await Promise.all([page.setViewportSize(DESKTOP), page.emulateMedia({ colorScheme: "light" })]);
+    await visit(page, path);
+    await sees(page, text);
+    if (opener) await button(page, opener).click();
+    await page.getByLabel("Loading").first().waitFor({ state: "detached" });
+    if (opener) await page.locator("dialog details").evaluateAll((all) => all.map((each) => (each.open = true)));
+    expect.soft(await seriousFaults(page, {}), name).toEqual([]);
+
+    await Promise.all([page.setViewportSize(PHONE), page.emulateMedia({ colorScheme: "dark" })]);
+    expect.soft(await seriousFaults(page, { runOnly: ["color-contrast"] }), `${name}, dark`).toEqual([]);
+    const tooWide = await page
+      .locator("html, dialog, .card-flush")
+      .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName));
+    expect.soft(tooWide, `${name}, on a phone`).toEqual([]);
+    if (opener) await page.keyboard.press("Escape");
+  }
+}
+
+describeInBrowser("every screen", () => {
+  let hookline;
+  let browser;
+  let receiver;
+  let data;
+  beforeAll(async () => {
+    const vars = { FREE_QUOTA: "1000", PORTAL_COLOR: "#ffd60a" };
+    [hookline, browser, receiver] = await Promise.all([startHookline({ vars }), launchBrowser(), startReceiver()]);
+    data = await seed(hookline, receiver);
+  });
+  afterAll(() => Promise.all([browser?.close(), hookline?.stop(), receiver?.stop()]));
+
+  const signedIn = (token) => openPage(browser, `${hookline.url}/#token=${token}`);
+
+  test("of the operator's is accessible and fits a phone", { timeout: 240_000 }, async () => {
+    await audit(await signedIn(hookline.token), screensOf(data));
+  });
+
+  test("before the first delivery is too", async () => {
+    await audit(await openPage(browser, hookline.url), { "sign in": ["/", "Sign in"] });
+    const { api_key: key } = await hookline.api.post("/v1/accounts", {});
+    await audit(await signedIn(key), { welcome: ["/", "Four steps"], "not found": ["/log/a/b", "no such page"] });
+  });
+
+  test("of a portal's is too, in a pale brand colour", async () => {
+    const { url } = await hookline.api.post(`/v1/projects/${data.project.id}/portal-links`, {});
+    await audit(await openPage(browser, url), {
+      endpoints: ["/portal/endpoints", "Order service"],
+      message: [`/portal/log/${data.message.id}`, "upstream_unavailable"],
+    });
+    await audit(await openPage(browser, `${hookline.url}/portal`), { closed: ["/portal", "not valid"] });
+  });
+
+  test("the API reference needs no token, and lists every operation", async () => {
+    const { paths } = await hookline.api.get("/openapi.json");
+    const ids = Object.values(paths).flatMap((methods) => Object.values(methods).map((each) => each.operationId));
+    const page = await openPage(browser, `${hookline.url}/reference#recoverEndpoint`);
+    await sees(page.locator("#recoverEndpoint"), "dry_run");
+    expect(await page.locator("#recoverEndpoint").evaluate((each) => each.getBoundingClientRect().top)).toBeLessThan(
+      400,
+    );
+    expect((await page.locator("article").evaluateAll((all) => all.map(({ id }) => id))).sort()).toEqual(ids.sort());
+
+    await field(page, "Search the API").fill("post project messages");
+    await page.locator("#recoverEndpoint").waitFor({ state: "detached" });
+    await audit(page, { reference: ["/reference", "event_id"] });
+  });
+
+  test("the first load is under 200 KB gzipped, fonts included", async () => {
+    const page = await signedIn(hookline.token);
+    await sees(page, "Old ERP bridge");
+    const files = await page.evaluate(async () => {
+      await document.fonts.ready;
+      return performance.getEntriesByType("resource").flatMap(({ name }) => (name.includes("/v1/") ? [] : name));
+    });
+    expect(files.filter((name) => name.endsWith(".woff2"))).toHaveLength(2);
+    let total = 0;
+    for (const url of [hookline.url, ...files]) total += gzipSync(await (await fetch(url)).arrayBuffer()).length;
+    expect(total).toBeLessThan(200_000);
+  });
+});
