@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startOffline } from "../access/offline.ts";
 import { createTenant, idsOf, operations } from "../access/tenant.ts";
 import { requestsFor } from "./requests.ts";
-import { seed } from "./settings.ts";
+import { scale, seed } from "./settings.ts";
 
 let hookline;
 let document;
@@ -21,7 +21,7 @@ test("requests generated from the OpenAPI document never get a 5xx, or cause a f
   const requestsTo = requestsFor(document, idsOf(tenant));
 
   for (const { id, method, path, query, body, status: success = 200 } of operations) {
-    const numRuns = Number(process.env.SCALE ?? 1) * (body ? 40 : query ? 15 : 8);
+    const numRuns = scale * (body ? 40 : query ? 15 : 8);
     const requests = fc.sample(requestsTo(path, document.paths[path][method]), { seed, numRuns });
     const statuses = new Set();
     for (const request of requests) {
