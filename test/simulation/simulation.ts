@@ -75,6 +75,8 @@ export class Simulation {
     const unsent = cloud.read("select distinct target from deliveries where status in ('held', 'exhausted')");
     const stuck = customer.endpoints.filter(({ id, deletion }) => !deletion && unsent.some((row) => row.target === id));
     if (stuck.length === 0 || this.runtime.violations.length > 0) return;
+    const outageEnd = Math.max(...cloud.logs.map(({ downUntil }) => downUntil));
+    if (outageEnd > this.runtime.now) await this.runtime.timeline.run(outageEnd - this.runtime.now);
     const recoveredAt = this.runtime.now;
     const restart = stuck.map((each) => customer.edit(each, { is_active: true }).then(() => customer.recover(each)));
     await this.until(Promise.all(restart));
