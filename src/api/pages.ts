@@ -27,7 +27,8 @@ function securityHeaders(ancestors: string[]) {
 /** The dashboard's page or file for a path outside the API, or null if there is none. */
 export async function servePage(context: Context, request: Request): Promise<Response | null> {
   const { pathname } = new URL(request.url);
-  const asset = await context.env.ASSETS?.fetch(SCREEN.test(pathname) ? new URL("/", request.url) : request.url);
+  const file = new URL(SCREEN.test(pathname) ? "/" : request.url, request.url);
+  const asset = await context.env.ASSETS?.fetch(file, { redirect: "manual" });
   if (!asset?.ok) return null;
   const headers = {
     "content-type": asset.headers.get("content-type") ?? "application/octet-stream",

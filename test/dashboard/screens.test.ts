@@ -7,7 +7,10 @@ import { button, DESKTOP, describeInBrowser, field, launchBrowser, openPage, PHO
 import { screensOf, seed } from "./seed.ts";
 
 async function seriousFaults(page, options) {
-  const { violations } = await page.evaluate((more) => axe.run({ resultTypes: ["violations"], ...more }), options);
+  const { violations } = await page.evaluate(
+    (more) => window.axe.run({ resultTypes: ["violations"], ...more }),
+    options,
+  );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)}`));
