@@ -18,7 +18,7 @@ export function successRate({ succeeded, failed }: { succeeded: number; failed: 
 
 export function milliseconds(ms: number | null) {
   if (ms === null) return "–";
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(1))} s`;
+  return ms < 1000 ? `${Math.round(ms)}\u00a0ms` : `${Number((ms / 1000).toFixed(1))} s`;
 }
 
 export function bytes(size: number) {
