@@ -5,7 +5,9 @@ import { Suggestions } from "../ui/filters.tsx";
 
 export function TypeSuggestions({ id }: { id: string }) {
   const catalogue = useEventTypes().data ?? [];
-  return <Suggestions id={id} of={catalogue.map(({ type, description }) => [type, description ?? ""])} />;
+  return (
+    <Suggestions id={id} of={catalogue.map(({ type, description }): [string, string] => [type, description ?? ""])} />
+  );
 }
 
 /** A `type` and a `payload`, which is the type's example until it is edited. */

@@ -57,7 +57,7 @@ export function ProjectForm({ project, onCreated }: { project?: Project; onCreat
         <Select
           name="envelope"
           label="Envelope"
-          options={Object.entries(ENVELOPES).map(([name, shape]) => [name, `${name}: ${shape}`])}
+          options={Object.entries(ENVELOPES).map(([name, shape]): [string, string] => [name, `${name}: ${shape}`])}
           defaultValue={project?.envelope}
         />
         <Input
