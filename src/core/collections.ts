@@ -34,6 +34,7 @@ export async function mapLimited<T, R>(
   limit = CONNECTIONS,
 ): Promise<R[]> {
   const all = [...items];
+  if (all.length === 1) return [await work(all[0] as T)];
   const remaining = all.entries();
   const results: R[] = [];
   const errors: unknown[] = [];

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Clock } from "./clock.ts";
+import { utf8 } from "./utf8.ts";
 
 export interface Random {
   /** Uniform in [0, 1). Not for secrets. */
@@ -8,7 +9,7 @@ export interface Random {
   hex(bytes: number): string;
 }
 
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+export const sha256 = (text: string): string => createHash("sha256").update(utf8(text)).digest("hex");
 
 /** Fixed width, so that text order is numeric order. */
 export const sortable = (value: number): string => value.toString(36).padStart(11, "0");

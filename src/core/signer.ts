@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { createHash, createHmac, sign } from "node:crypto";
 import { toUnixSeconds } from "./clock.ts";
 import { isActive, privateKeyOf, type SigningKey } from "./signing-keys.ts";
+import { utf8 } from "./utf8.ts";
 
 export interface Signer {
   update(chunk: Uint8Array): void;
@@ -9,16 +10,24 @@ export interface Signer {
   headers(): Record<string, string>;
 }
 
+const decoded = new WeakMap<SigningKey, Uint8Array>();
+
+function bytesOf(key: SigningKey): Uint8Array {
+  const bytes = decoded.get(key) ?? Buffer.from(key.key, "base64");
+  decoded.set(key, bytes);
+  return bytes;
+}
+
 /** Takes the body in pieces, which Web Crypto cannot, so a 25 MiB body is signed without being held in memory. */
 export function createSigner(ring: SigningKey[], endpointId: string, messageId: string, now: number): Signer {
   const keys = ring.filter((key) => isActive(key, now));
   const timestamp = String(toUnixSeconds(now));
   const prefix = `${messageId}.${timestamp}.`;
-  const hmac = ({ key }: SigningKey) => createHmac("sha256", Buffer.from(key, "base64"));
+  const hmac = (key: SigningKey) => createHmac("sha256", bytesOf(key));
 
   const signatures = keys.map((key) => {
     if (key.kind === "hmac") {
-      const hash = hmac(key).update(prefix);
+      const hash = hmac(key).update(utf8(prefix));
       return { hash, finish: () => `v1,${hash.digest("base64")}` };
     }
     const hash = createHash("sha256").update(`${endpointId}.${prefix}`);

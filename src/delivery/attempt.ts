@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import type { Attempt } from "../core/delivery.ts";
 import { causeOfStatus } from "../core/failure-cause.ts";
 import { MASK, maskValues } from "../core/headers.ts";
@@ -9,6 +8,7 @@ import { createSigner } from "../core/signer.ts";
 import { newKey } from "../core/signing-keys.ts";
 import type { Secrets, TargetConfig } from "../core/target.ts";
 import { basicAuthorization, urlProblem, withoutCredentials } from "../core/url-guard.ts";
+import { utf8 } from "../core/utf8.ts";
 import { type Job, triggerOf } from "./job.ts";
 import type { OutgoingRequest, Reply, World } from "./ports.ts";
 
@@ -16,6 +16,8 @@ export interface Destination {
   target: string;
   config: TargetConfig;
   secrets: Secrets;
+  /** The last URL that the guard looked at. Its verdict depends on nothing that can change while the object runs. */
+  guarded?: { url: string; problem: string | null };
 }
 
 export interface Outcome {
@@ -41,6 +43,14 @@ function secretHeaders(world: World, { parcel }: Job, { config, secrets }: Desti
   return credentials ? { ...secrets.headers, authorization: basicAuthorization(credentials) } : secrets.headers;
 }
 
+function guard({ settings }: World, destination: Destination, url: string): string | null {
+  if (destination.guarded?.url !== url) {
+    const rules = destination.config.kind === "callback" ? callbackUrlRules(settings.urlRules) : settings.urlRules;
+    destination.guarded = { url, problem: urlProblem(withoutCredentials(url), rules) };
+  }
+  return destination.guarded.problem;
+}
+
 /**
  * Signs and sends one request. It sends nothing, and says why, if the body has gone from R2 or if `stillWanted`
  * turns false while a large body is being read. It throws for a fault of ours.
@@ -62,7 +72,7 @@ export async function makeAttempt(
 
   let body: OutgoingRequest["body"] | null;
   if (parcel.blob === null) {
-    body = Buffer.from(parcel.body ?? "");
+    body = utf8(parcel.body ?? "");
     signer.update(body);
   } else {
     // Read twice, to sign and to send, so that a large body is never in memory, however long its receiver hangs.
@@ -82,9 +92,8 @@ export async function makeAttempt(
     "user-agent": settings.userAgent,
     ...signer.headers(),
   };
-  const rules = config.kind === "callback" ? callbackUrlRules(settings.urlRules) : settings.urlRules;
   const listener = config.kind === "listener" ? world.listener : undefined;
-  const problem = listener ? null : urlProblem(withoutCredentials(url), rules);
+  const problem = listener ? null : guard(world, destination, url);
   const startedAt = clock.now();
   const reply: Reply = problem
     ? { status: null, error: `Not sent: ${problem}` }

@@ -8,13 +8,13 @@ import type { Job } from "./job.ts";
 import type { Ledger } from "./ledger.ts";
 import { ListenerGone } from "./listener.ts";
 import { RATE_WINDOW_MS, RateWindow } from "./pace.ts";
-import { park, pick } from "./picker.ts";
+import { FIRST_LIMIT, park, pick } from "./picker.ts";
 import type { World } from "./ports.ts";
 import { RESPONSE_BODY_MS } from "./sender.ts";
 import { type Finished, settle } from "./settle.ts";
 
 /** Every write makes the next send wait until it is durable, so successes gather for this long and share one. */
-const GATHER_MS = 25;
+const GATHER_MS = 40;
 /** A lease runs this much longer than the send that takes it, so that the next sends can share it. */
 const LEASE_SLACK_MS = 2 * SECOND;
 const FAULT_DELAY_MS = 10 * SECOND;
@@ -32,8 +32,8 @@ export class Dispatcher {
   private ready: Job[] = [];
   private readonly flying = new Map<number, Job>();
   private finished: Finished[] = [];
-  /** Nothing is due before `until` as long as the ledger stays at `revision`. */
-  private idle = { revision: -1, until: 0 };
+  /** The last pick, the ledger's revision then, and whether its jobs have been leased. */
+  private last = { replays: false, nextAt: 0, limit: FIRST_LIMIT, revision: -1, leased: false };
   private destination: Destination | undefined;
   private readonly rate: RateWindow;
 
@@ -112,30 +112,34 @@ export class Dispatcher {
     while (this.flying.size < this.ledger.state.concurrency) {
       const allowedAt = this.rate.nextAt(config.rateLimit, now);
       if (allowedAt > now) return allowedAt;
-      const picked = this.ready.length === 0;
-      if (picked) this.refill(now);
+      this.refill(now);
       const [job] = this.ready;
-      if (!job) return this.idle.until;
+      if (!job || (this.last.replays && !this.hasReplaySlot())) return this.last.nextAt;
 
       const destination = this.open(config);
       const endsBy = now + config.policy.timeout_seconds * SECOND + RESPONSE_BODY_MS;
-      if (picked || endsBy > this.ledger.state.lease.until) this.storeOutcomes(endsBy + LEASE_SLACK_MS);
+      if (!this.last.leased || endsBy > this.ledger.state.lease.until) this.storeOutcomes(endsBy + LEASE_SLACK_MS);
+      this.last.leased = true;
       this.ready.shift();
       void this.send(job, destination, now);
     }
     return Infinity;
   }
 
-  private refill(now: number): void {
-    const { ledger } = this;
-    if (this.idle.revision === ledger.revision && now < this.idle.until) return;
-    // A replay leaves one slot for new messages, in case its requests are slow.
+  /** A replay leaves one slot for new messages, in case its requests are slow. */
+  private hasReplaySlot(): boolean {
     const replaying = [...this.flying.values()].filter((job) => job.progress.replay).length;
-    const { concurrency } = ledger.state;
-    const replaySlots = Math.min(Math.max(1, concurrency - 1) - replaying, concurrency - this.flying.size);
-    const { jobs, nextAt } = pick(ledger, now, this.taken, replaySlots);
+    return replaying < Math.max(1, this.ledger.state.concurrency - 1);
+  }
+
+  private refill(now: number): void {
+    const { ledger, last, ready } = this;
+    const hasNews = last.revision !== ledger.revision || now >= last.nextAt;
+    const picksAgain = ready.length > 0 ? last.replays && hasNews : last.leased || hasNews;
+    if (!picksAgain) return;
+    const { jobs, ...picked } = pick(ledger, now, this.taken, last.limit);
+    this.last = { ...picked, revision: ledger.revision, leased: false };
     this.ready = jobs;
-    this.idle = { revision: ledger.revision, until: jobs.length > 0 ? now : nextAt };
   }
 
   /** One transaction for the outcomes that have gathered and, with `leaseUntil`, for the lease on the next sends. */
@@ -147,7 +151,10 @@ export class Dispatcher {
     try {
       ledger.change(() => {
         for (const each of finished) settle(ledger, this.world.random, each);
-        if (ledger.isOff !== isOff) this.ready = [];
+        if (ledger.isOff !== isOff) {
+          this.ready = [];
+          ledger.revision++;
+        }
         // A delivery that now waits for a retry leaves the lease, which would otherwise delay it after a restart.
         if (leaseUntil === undefined && ledger.revision === revision) return;
         const seqs = [...this.flying.keys(), ...this.ready.map((job) => job.parcel.seq)];
@@ -181,7 +188,6 @@ export class Dispatcher {
     if (typeof outcome === "object") {
       this.finished.push({ job, config, outcome });
       world.observe(target, job.parcel, outcome.attempt);
-      if (job.progress.replay) ledger.revision++;
     } else {
       this.putBack(job, outcome);
     }

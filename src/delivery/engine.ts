@@ -126,7 +126,7 @@ export class Engine {
   }
 
   alarm(): Promise<void> {
-    return this.wakeup.startRun(this.dispatcher.started);
+    return this.wakeup.startRun(this.dispatcher.started + this.world.attemptsPerRun);
   }
 
   private async call<T>(target: string, version: number, work: () => Promise<T>): Promise<T> {

@@ -5,7 +5,7 @@ import { CONNECTIONS } from "../core/limits.ts";
 export const MOST_SENDS = CONNECTIONS - 1;
 
 /** How long a request may take to reach its receiver, as far as the rate limit cares. */
-const TRAVEL_MS = 250;
+const TRAVEL_MS = SECOND;
 export const RATE_WINDOW_MS = SECOND + TRAVEL_MS;
 
 const OVERLOADED = new Set([429, 502, 504]);

@@ -70,6 +70,8 @@ export interface World {
   upstream: Upstream;
   /** A large body, or null if it has been deleted. */
   openBlob(key: string): Promise<ReadableStream<Uint8Array> | null>;
+  /** How many attempts one alarm run can report on. */
+  attemptsPerRun: number;
   observe(target: string, parcel: Parcel, attempt: Attempt): void;
 }
 

@@ -10,7 +10,7 @@ export const RESPONSE_BODY_MS = SECOND;
 
 /** The start of the body: what has come by the time it ends, breaks, fills the limit or runs out of time. */
 async function readStart(response: Response, clock: Clock): Promise<string> {
-  if (!response.body || response.headers.get("content-length") === "0") return "";
+  if (response.headers.get("content-length") === "0" || !response.body) return "";
   const reader = response.body.getReader();
   const parts: Uint8Array[] = [];
   let size = 0;

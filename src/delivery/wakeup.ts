@@ -2,9 +2,8 @@ import { type Clock, SECOND } from "../core/clock.ts";
 
 /** Work that is due this soon is waited for inside the run, as a new alarm would cost a billed row. */
 const LINGER_MS = SECOND;
-/** A run's log lines appear only when it ends, and it may write only 250 analytics points. */
+/** A run's log lines appear only when it ends. */
 const RUN_MS = 10 * SECOND;
-const RUN_ATTEMPTS = 200;
 /** An alarm this late is taken for dead. */
 const OVERDUE_MS = 5 * SECOND;
 
@@ -34,11 +33,11 @@ export class Wakeup {
   ) {}
 
   /** The alarm has fired. Resolves when the run is over and the next alarm, if one is needed, is set. */
-  async startRun(attempts: number): Promise<void> {
+  async startRun(lastAttempt: number): Promise<void> {
     this.alarmAt = null;
     this.run?.end();
     await new Promise<void>((end) => {
-      this.run = { end, endsAt: this.clock.now() + RUN_MS, lastAttempt: attempts + RUN_ATTEMPTS };
+      this.run = { end, endsAt: this.clock.now() + RUN_MS, lastAttempt };
       this.tick();
     });
   }

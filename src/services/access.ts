@@ -1,8 +1,8 @@
-import { Buffer } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import { SECOND } from "../core/clock.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
 import { sha256 } from "../core/ids.ts";
+import { utf8 } from "../core/utf8.ts";
 import { DEFAULT_ACCOUNT_ID, findAccount, findApiKey } from "../store/config/accounts.ts";
 import type { EndpointScope } from "../store/config/endpoints.ts";
 import type { ApiKey, Project } from "../store/config/schema.ts";
@@ -27,7 +27,7 @@ export interface Caller {
 const KEY_FORM = /^hl_([0-9a-z]{31})[0-9a-f]{48}$/;
 const PORTAL_PREFIX = "hlp_";
 
-const sameHash = (a: string, b: string) => timingSafeEqual(Buffer.from(a), Buffer.from(b));
+const sameHash = (a: string, b: string) => timingSafeEqual(utf8(a), utf8(b));
 const unauthorized = (message: string) => new HooklineError("auth.unauthorized", message);
 
 export const forbidden = (message: string, field?: string) => new HooklineError("auth.forbidden", message, field);

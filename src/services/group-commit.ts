@@ -19,7 +19,8 @@ interface Waiter<Item, Result> {
  */
 export class GroupCommit<Item, Result> {
   private waiters: Waiter<Item, Result>[] = [];
-  private writes = 0;
+  /** A time and not a flag, as a leader whose invocation is cut short never hands over. */
+  private busyUntil = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -30,7 +31,7 @@ export class GroupCommit<Item, Result> {
 
   /** Gives the result of the write that took the item. Keep the invocation alive until then: others may depend on it. */
   async submit(item: Item): Promise<Result> {
-    if (this.writes === 0) return this.lead(item);
+    if (this.clock.now() >= this.busyUntil) return this.lead(item);
     const waiter = { item } as Waiter<Item, Result>;
     const signalled = new Promise<Parameters<typeof waiter.signal>[0]>((resolve) => {
       waiter.signal = resolve;
@@ -46,13 +47,13 @@ export class GroupCommit<Item, Result> {
       outcome = await within(this.clock, ABANDONED_MS, signalled);
     }
     if (outcome === TIMED_OUT) throw new Error("A shared write did not finish.");
-    if (outcome === undefined) return this.lead(item, true);
+    if (outcome === undefined) return this.lead(item);
     if ("error" in outcome) throw outcome.error;
     return outcome.result;
   }
 
-  private async lead(item: Item, handedOver = false): Promise<Result> {
-    if (!handedOver) this.writes++;
+  private async lead(item: Item): Promise<Result> {
+    this.busyUntil = this.clock.now() + PATIENCE_MS;
     const [followers = []] = chunks(this.waiters, 1, (waiter) => this.share(waiter.item));
     this.waiters = this.waiters.slice(followers.length);
     try {
@@ -65,7 +66,7 @@ export class GroupCommit<Item, Result> {
     } finally {
       const next = this.waiters.shift();
       if (next) next.signal();
-      else this.writes--;
+      else this.busyUntil = 0;
     }
   }
 }

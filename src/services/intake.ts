@@ -115,6 +115,15 @@ function refuseConflicts(messages: Prepared[], others?: Claim[]): void {
   }
 }
 
+/** The stored messages that kept these out. The bodies that were put in R2 for nothing are deleted. */
+async function findFirsts(context: Context, missing: Prepared[]): Promise<Claimant[]> {
+  const byShard = groupBy(missing, (message) => message.shard);
+  const stored = (await mapLimited(byShard, ([shard, some]) => findClaimants(context.logs.get(shard), some))).flat();
+  const unused = missing.filter(({ nonce }) => !stored.some((other) => other.nonce === nonce)).map(({ blob }) => blob);
+  context.inBackground("tidy", deleteBlobs(context.env.BODIES, unused));
+  return stored;
+}
+
 async function storeAll(context: Context, messages: Prepared[]): Promise<Accepted[]> {
   const byShard = groupBy(messages, (message) => message.shard);
   const claimants = (of: Claim[]): Promise<Claimant[]> => context.logs.all((db) => findClaimants(db, of));
@@ -126,21 +135,7 @@ async function storeAll(context: Context, messages: Prepared[]): Promise<Accepte
   const written = await mapLimited(byShard, ([shard, ofShard]) => store(context, shard, ofShard));
   const seqOf = ({ nonce }: Prepared) => written.find((seqs) => seqs.has(nonce))?.get(nonce);
   const missing = messages.filter((message) => seqOf(message) === undefined);
-  const stored = (
-    await mapLimited(
-      groupBy(missing, (message) => message.shard),
-      ([shard, ofShard]) => findClaimants(context.logs.get(shard), ofShard),
-    )
-  ).flat();
-
-  const unused = missing.filter(({ nonce }) => !stored.some((other) => other.nonce === nonce));
-  context.inBackground(
-    "tidy",
-    deleteBlobs(
-      context.env.BODIES,
-      unused.map(({ blob }) => blob),
-    ),
-  );
+  const stored = missing.length > 0 ? await findFirsts(context, missing) : [];
   if (missing.length > 0) refuseConflicts(messages, stored);
 
   // Found under its own nonce: a write committed and then threw, so nothing has been queued for it.

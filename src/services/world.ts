@@ -97,6 +97,8 @@ export function createWorld(context: Context): World {
     send: httpSender(context.fetch, clock),
     upstream: createUpstream(context),
     openBlob: async (key) => (await env.BODIES.get(key))?.body ?? null,
+    // An invocation may write 250 analytics points, and 256 KB of log.
+    attemptsPerRun: env.ANALYTICS ? 200 : 700,
     observe(target, parcel, { number, trigger, statusCode, error, durationMs }) {
       const endpointId = endpointIdOf(target);
       const outcome = { status_code: statusCode, error, duration_ms: durationMs };

@@ -93,7 +93,8 @@ export class Receivers {
           answer.resolve(new Response(reaction.body, { status, headers }));
         });
       }
-      for await (const part of init.body instanceof ReadableStream ? init.body : [init.body]) seen.body += part;
+      for await (const part of init.body instanceof ReadableStream ? init.body : [init.body])
+        seen.body += Buffer.from(part);
     });
   };
 }
