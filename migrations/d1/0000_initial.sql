@@ -50,6 +50,7 @@ CREATE TABLE `endpoints` (
 	`event_types` text NOT NULL,
 	`sources` text NOT NULL,
 	`account_events` text NOT NULL,
+	`since` text NOT NULL,
 	`header_names` text NOT NULL,
 	`policy` text,
 	`rate_limit` integer,
@@ -135,6 +136,7 @@ CREATE TABLE `deliveries` (
 ) WITHOUT ROWID;
 --> statement-breakpoint
 CREATE INDEX `deliveries_unsuccessful` ON `deliveries` (`stream`,`status`,`seq`,`next_attempt_at`) WHERE status != 'succeeded';--> statement-breakpoint
+CREATE INDEX `deliveries_unsent` ON `deliveries` (`target`,`status`,`seq`,`stream`) WHERE status in ('held', 'exhausted');--> statement-breakpoint
 CREATE TABLE `marks` (
 	`name` text PRIMARY KEY NOT NULL,
 	`seq` integer NOT NULL

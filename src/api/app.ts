@@ -6,13 +6,14 @@ import { formatBytes, KIB } from "../core/limits.ts";
 import { receive } from "../inbound/door.ts";
 import { authenticate, forbidden, type Role } from "../services/access.ts";
 import type { Context } from "../services/context.ts";
+import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "./body.ts";
 import { errorResponse } from "./errors.ts";
 import { checkIdempotencyKey } from "./fields.ts";
 import { openApiDocument } from "./openapi.ts";
 import { ACCESS, type Operation } from "./operation.ts";
 import { OPERATIONS } from "./operations.ts";
 import { servePage } from "./pages.ts";
-import { check, readJson } from "./request.ts";
+import { check, parseJson } from "./request.ts";
 
 /** Each request carries the isolate's context where Hono expects the bindings. */
 export type AppEnv = { Bindings: Context };
@@ -44,23 +45,25 @@ async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Resp
   const idempotencyKey = operation.idempotent
     ? checkIdempotencyKey(headers.get("idempotency-key") ?? undefined)
     : undefined;
-  const json = operation.body && (await readJson(request, operation.bodyLimit ?? USUAL_LIMIT));
-  const body = operation.body && check(operation.body, json?.value);
-
   const params = c.req.param();
-  const result = await operation.handle({
-    context,
-    caller,
-    request,
-    params,
-    query,
-    body,
-    text: json?.text ?? "",
-    idempotencyKey,
+
+  const answer = async (body: unknown, text: string) => {
+    const result = await operation.handle({ context, caller, request, params, query, body, text, idempotencyKey });
+    if (result instanceof Response) return result;
+    const { status = 200 } = operation;
+    return status === 204 ? new Response(null, { status }) : Response.json(result, { status, headers: NO_STORE });
+  };
+  const { body: schema, bodyLimit = USUAL_LIMIT } = operation;
+  if (!schema) return answer(undefined, "");
+  const allowance = { bytes: bodyLimit.bytes, room: "json", accountId: caller.accountId } as const;
+  const outcome = await withBody(context, request, allowance, (bytes) => {
+    const { text, value } = parseJson(bytes);
+    return answer(check(schema, value), text);
   });
-  if (result instanceof Response) return result;
-  const { status = 200 } = operation;
-  return status === 204 ? new Response(null, { status }) : Response.json(result, { status, headers: NO_STORE });
+  if (outcome === TOO_LARGE)
+    throw new HooklineError("request.too_large", `The request is too large. ${bodyLimit.words}`);
+  if (outcome === INCOMPLETE) throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
+  return outcome;
 }
 
 export function createApp(): Hono<AppEnv> {

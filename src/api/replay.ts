@@ -66,7 +66,7 @@ export const replayOperations = [
     },
     async ({ context, caller, params, body }) => {
       const { endpoint } = await getEndpoint(context, caller, params.id);
-      return { count: await recoverEndpoint(context, endpoint, windowOf(body), body.dry_run ?? false) };
+      return { count: await recoverEndpoint(context, caller, endpoint, windowOf(body), body.dry_run ?? false) };
     },
   ),
   operation(

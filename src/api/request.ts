@@ -1,34 +1,11 @@
-import { Buffer } from "node:buffer";
 import type { z } from "@hono/zod-openapi";
 import { HooklineError, invalid } from "../core/errors.ts";
 import { findMistake } from "./json-mistake.ts";
 
-export interface BodyLimit {
-  bytes: number;
-  words: string;
-}
-
-/** Refuses a body past the limit as soon as that is known, with or without `Content-Length`. */
-export async function readBytes(request: Request, limit: BodyLimit): Promise<Uint8Array> {
-  const tooLarge = () => new HooklineError("request.too_large", `The request is too large. ${limit.words}`);
-  const declared = request.headers.get("content-length");
-  if (Number(declared) > limit.bytes) throw tooLarge();
-  if (declared !== null) return new Uint8Array(await request.arrayBuffer());
-  const parts: Uint8Array[] = [];
-  let size = 0;
-  for await (const part of request.body?.values({ preventCancel: true }) ?? []) {
-    size += part.length;
-    if (size > limit.bytes) throw tooLarge();
-    parts.push(part);
-  }
-  return Buffer.concat(parts);
-}
-
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
 /** The body is JSON whatever its `Content-Type` says, since `curl -d` calls it a form. None at all counts as `{}`. */
-export async function readJson(request: Request, limit: BodyLimit): Promise<{ text: string; value: unknown }> {
-  const bytes = await readBytes(request, limit);
+export function parseJson(bytes: Uint8Array): { text: string; value: unknown } {
   let written: string;
   try {
     written = utf8.decode(bytes);

@@ -3,7 +3,7 @@ import { z } from "@hono/zod-openapi";
 import { HooklineError } from "../core/errors.ts";
 import { KEPT_REQUESTS } from "../core/source-request.ts";
 import { describeProviders } from "../inbound/catalogue.ts";
-import { sample } from "../inbound/sample.ts";
+import { SAMPLE_TYPE, sample } from "../inbound/sample.ts";
 import { revise, UNSET, verifierOf } from "../inbound/verification.ts";
 import { getProject } from "../services/projects.ts";
 import { listRequests, POSITION_FORM } from "../services/source-requests.ts";
@@ -51,7 +51,7 @@ const listing = { method: "get", access, query: PageQuery, reply: pageOf(SourceO
 const SampleInput = z.strictObject({
   type: z
     .string()
-    .regex(/^[!-~]{1,255}$/, "A sample's type is 1 to 255 ASCII characters, without spaces.")
+    .regex(SAMPLE_TYPE.form, SAMPLE_TYPE.words)
     .optional()
     .describe("The provider's `sample_type` unless given."),
 });
@@ -64,9 +64,18 @@ export const sourceOperations = [
       path: "/v1/providers",
       summary: "List the providers, with their fields and set-up steps",
       access: "anyToken",
+      query: PageQuery,
       reply: pageOf(ProviderOutput),
     },
-    async () => ({ data: describeProviders(), next_cursor: null }),
+    ({ query }) => {
+      const all = describeProviders();
+      return page(query, {
+        list: "providers",
+        read: async ({ limit, before }) => all.slice(all.findIndex(({ name }) => name === before) + 1).slice(0, limit),
+        position: ({ name }) => name,
+        show: (rows) => rows,
+      });
+    },
   ),
   operation(
     {

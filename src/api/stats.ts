@@ -92,13 +92,12 @@ export const statsOperations = [
       reply: EndpointStats,
     },
     async ({ context, caller, params: { id }, query }) => {
-      const owned = await getEndpoint(context, caller, id);
+      await getEndpoint(context, caller, id);
       const snapshot = await context.callObject(id, (object, call) => object.snapshot(call));
       const activityOf = await stats.readActivity(context, caller.accountId, query.hours, [id]);
       return {
         ...showStats(context, activityOf(id), snapshot),
-        held: await stats.countWithStatus(context, owned, "held"),
-        exhausted: await stats.countWithStatus(context, owned, "exhausted"),
+        ...(await stats.unsentCounts(context, id)),
         recovering: snapshot.recovering,
         concurrency: snapshot.concurrency,
       };

@@ -51,6 +51,8 @@ export interface Progress extends Standing {
   replay: boolean;
   /** Not to be sent before this time, because of a fault of ours. */
   notBefore: number;
+  /** Our faults since the last attempt. */
+  faults: number;
   counted: boolean;
   /** The start of the streak that this delivery has been counted in. */
   streakOf: number | null;
@@ -83,6 +85,7 @@ export const newProgress = (fields: Partial<Progress>): Progress => ({
   resends: 0,
   replay: false,
   notBefore: 0,
+  faults: 0,
   counted: false,
   streakOf: null,
   ...fields,
@@ -120,7 +123,7 @@ export function afterAttempt(
   fraction: number,
 ): Progress {
   const resends = Math.max(0, before.resends - (result.byHand ? 1 : 0));
-  const progress = { ...before, resends, attemptCount: before.attemptCount + 1 };
+  const progress = { ...before, resends, faults: 0, attemptCount: before.attemptCount + 1 };
   if (progress.status === "canceled") return progress;
   if (result.succeeded) return withStatus(progress, "succeeded");
   if (progress.status !== "pending") return progress;

@@ -1,5 +1,4 @@
 import type { Origin } from "./message.ts";
-import { timeOf } from "./message-id.ts";
 
 /** What an endpoint asks for. */
 export interface Subscription {
@@ -10,7 +9,16 @@ export interface Subscription {
   accountEvents: string[];
   /** Set on the temporary endpoint of a `hookline listen`, which hears every source of its project. */
   expiresAt: number | null;
-  createdAt: number;
+  since: Since;
+}
+
+/**
+ * The newest seqs, when an endpoint was made, of the logs that hold its project's and its account's messages.
+ * It gets the messages above them. Comparing times instead would lose one whenever two machines' clocks differ.
+ */
+export interface Since {
+  project: number;
+  account: number;
 }
 
 export interface Routable {
@@ -44,6 +52,6 @@ export function mayReceive(endpoint: Subscription, message: Routable): boolean {
 }
 
 export const matches = (endpoint: Subscription, message: Routable): boolean =>
-  endpoint.createdAt <= timeOf(message.seq) &&
+  message.seq > (message.origin === "account" ? endpoint.since.account : endpoint.since.project) &&
   mayReceive(endpoint, message) &&
   (message.origin === "account" || matchesType(endpoint.eventTypes, message.type));

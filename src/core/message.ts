@@ -1,6 +1,9 @@
 export const ORIGINS = ["api", "inbound", "account", "callback", "test"] as const;
 export type Origin = (typeof ORIGINS)[number];
 
+/** Those that are matched against endpoints. */
+export const ROUTED_ORIGINS: readonly Origin[] = ["api", "inbound", "account"];
+
 /** The account events that Hookline itself publishes. */
 export const OWN_EVENT_TYPES = [
   "endpoint.failing",

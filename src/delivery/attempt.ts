@@ -31,10 +31,13 @@ const SHORTEST_SECRET_WORTH_HIDING = 6;
 /** Some receivers echo the request, which would put an endpoint's secret headers in the log. */
 function hideSecrets(text: string, values: string[]): string {
   // Also the token alone, from a value such as "Bearer TOKEN".
-  const secrets = values.flatMap((value) => [value, value.slice(value.lastIndexOf(" ") + 1)]);
-  return secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET_WORTH_HIDING)
-    .reduce((hidden, secret) => hidden.replaceAll(secret, MASK), text);
+  const secrets = values
+    .flatMap((value) => [value, value.slice(value.lastIndexOf(" ") + 1)])
+    .filter((secret) => secret.length >= SHORTEST_SECRET_WORTH_HIDING && text.includes(secret))
+    .sort((a, b) => b.length - a.length);
+  if (secrets.length === 0) return text;
+  // In one pass, since a secret may be found again in the mask.
+  return text.replace(new RegExp(secrets.map((secret) => secret.replace(/\W/g, "\\$&")).join("|"), "g"), MASK);
 }
 
 function secretHeaders(world: World, { parcel }: Job, { config, secrets }: Destination): Record<string, string> {

@@ -1,6 +1,7 @@
 import { cancel, hasWork, newProgress, type Standing, withStatus } from "../core/delivery.ts";
 import type { Parcel } from "../core/message.ts";
-import { type SeqRange, timeOf } from "../core/message-id.ts";
+import { timeOf } from "../core/message-id.ts";
+import type { Selection } from "../store/log/unsent.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Job } from "./job.ts";
 import type { Ledger } from "./ledger.ts";
@@ -140,24 +141,27 @@ export class Desk {
   }
 
   /** Counts the exhausted and held deliveries in a range and, unless `dryRun`, sets out to start them again. */
-  recover(range: SeqRange, dryRun: boolean): Promise<number | "off"> {
+  recover(selection: Selection, dryRun: boolean): Promise<number | "off"> {
     const { ledger, world } = this;
     return this.line.run(async () => {
-      const { holder } = ledger;
-      if (!holder || ledger.config === null) return 0;
+      if (ledger.config === null) return 0;
       this.dispatcher.interrupt();
       const asOf = world.clock.now();
       await this.logbook.catchUp();
       const recoveries: Ledger["state"]["recoveries"] = [];
       // Exhausted ones first, so that a held one that this recover exhausts is not started a second time.
       for (const status of ["exhausted", "held"] as const) {
-        const remaining = await world.upstream.countUnsent(holder, { status, range, asOf });
-        if (remaining > 0) recoveries.push({ status, range, asOf, remaining });
+        const remaining = await world.upstream.countUnsent(ledger.target, { ...selection, status, asOf });
+        if (remaining > 0) recoveries.push({ ...selection, status, asOf, remaining });
       }
       if (!dryRun) {
         if (ledger.isOff) return "off";
-        const covers = (other: SeqRange) => range.from <= other.from && range.to >= other.to;
-        const earlier = ledger.state.recoveries.filter((each) => !covers(each.range));
+        const { range, origins } = selection;
+        const covers = (other: Selection) =>
+          range.from <= other.range.from &&
+          range.to >= other.range.to &&
+          other.origins.every((each) => origins.includes(each));
+        const earlier = ledger.state.recoveries.filter((each) => !covers(each));
         ledger.change(() => ledger.set({ recoveries: [...earlier, ...recoveries] }));
       }
       return recoveries.reduce((sum, { remaining }) => sum + remaining, 0);
@@ -175,8 +179,8 @@ export class Desk {
   async recoverStep(): Promise<void> {
     const { ledger, world } = this;
     const [recovery] = ledger.state.recoveries;
-    if (!recovery || !ledger.holder) return;
-    const seqs = await world.upstream.findUnsent(ledger.holder, recovery, RECOVER_STEP);
+    if (!recovery) return;
+    const seqs = await world.upstream.findUnsent(ledger.target, recovery, RECOVER_STEP);
     const logged = await world.upstream.load(ledger.target, seqs);
     const jobs = this.reopen(logged.filter(({ parcel }) => !parcel.erased));
     if (ledger.state.recoveries[0] !== recovery) return;

@@ -1,4 +1,4 @@
-import { SECOND } from "../core/clock.ts";
+import { MINUTE, SECOND } from "../core/clock.ts";
 import { type Attempt, cancel } from "../core/delivery.ts";
 import { describeFault } from "../core/errors.ts";
 import { messageId } from "../core/message-id.ts";
@@ -18,6 +18,7 @@ const GATHER_MS = 40;
 /** A lease runs this much longer than the send that takes it, so that the next sends can share it. */
 const LEASE_SLACK_MS = 2 * SECOND;
 const FAULT_DELAY_MS = 10 * SECOND;
+const LONGEST_FAULT_DELAY_MS = 10 * MINUTE;
 
 export interface DispatchEvents {
   /** A send has ended, and `advance` has more to do. */
@@ -199,7 +200,9 @@ export class Dispatcher {
     const { ledger, world } = this;
     ledger.revision++;
     if (reason === "withdrawn") return;
-    const later = { ...job.progress, notBefore: world.clock.now() + FAULT_DELAY_MS };
+    const { faults } = job.progress;
+    const notBefore = world.clock.now() + Math.min(FAULT_DELAY_MS * 2 ** faults, LONGEST_FAULT_DELAY_MS);
+    const later = { ...job.progress, notBefore, faults: faults + 1 };
     try {
       ledger.change(() => ledger.record(job, reason === "fault" ? later : cancel(job.progress)));
     } catch (error) {

@@ -2,7 +2,8 @@ import { SECOND } from "../core/clock.ts";
 import type { Attempt } from "../core/delivery.ts";
 import { describeFault } from "../core/errors.ts";
 import type { Parcel } from "../core/message.ts";
-import { type SeqRange, timeOf } from "../core/message-id.ts";
+import { timeOf } from "../core/message-id.ts";
+import type { Selection } from "../store/log/unsent.ts";
 import { Desk, type ResendResult } from "./desk.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Ledger } from "./ledger.ts";
@@ -83,8 +84,8 @@ export class Engine {
     return this.call(target, Infinity, () => this.desk.resend(seq));
   }
 
-  recover(target: string, range: SeqRange, dryRun: boolean): Promise<number | "off"> {
-    return this.call(target, Infinity, () => this.desk.recover(range, dryRun));
+  recover(target: string, selection: Selection, dryRun: boolean): Promise<number | "off"> {
+    return this.call(target, Infinity, () => this.desk.recover(selection, dryRun));
   }
 
   /** Sends a test message and waits for the outcome; null if no attempt could be made. */
@@ -168,18 +169,20 @@ export class Engine {
     }
   }
 
+  private nextOnLine(now: number): [dueAt: number, work: () => Promise<unknown>] {
+    const { desk, ledger, logbook } = this;
+    if (logbook.dueAt > now && desk.wantsRecoverStep(now)) return [now, () => desk.recoverStep()];
+    const { deleted, config } = ledger.identity ?? {};
+    const mayHoldAny = deleted && config?.projectId && !this.heldAreCanceled;
+    // A deleted endpoint's held deliveries are only in the log, and are canceled once the log has everything else.
+    if (!mayHoldAny || logbook.dueAt < Infinity || this.dispatcher.busy) return [logbook.dueAt, () => logbook.flush()];
+    return [now, async () => (this.heldAreCanceled = !(await this.world.upstream.cancelHeld(ledger.target)))];
+  }
+
   /** Starts the next piece of background work on D1, or gives the time when there will be one. */
   private tendLine(now: number): number {
-    const { desk, ledger, logbook } = this;
     if (this.line.busy) return Infinity;
-    const { holder } = ledger;
-    const [dueAt, work] = ((): [number, () => Promise<unknown>] => {
-      if (logbook.dueAt > now && desk.wantsRecoverStep(now)) return [now, () => desk.recoverStep()];
-      if (logbook.dueAt < Infinity || ledger.config || !holder || this.heldAreCanceled || this.dispatcher.busy) {
-        return [logbook.dueAt, () => logbook.flush()];
-      }
-      return [now, async () => (this.heldAreCanceled = !(await this.world.upstream.cancelHeld(holder)))];
-    })();
+    const [dueAt, work] = this.nextOnLine(now);
     const startAt = Math.max(dueAt, this.backoff.until);
     if (startAt > now) return startAt;
     void this.line

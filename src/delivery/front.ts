@@ -1,5 +1,5 @@
 import type { Parcel } from "../core/message.ts";
-import type { SeqRange } from "../core/message-id.ts";
+import type { Selection } from "../store/log/unsent.ts";
 import { Engine } from "./engine.ts";
 import { type Call, PROTOCOL, type World } from "./ports.ts";
 import { ObjectStore } from "./store.ts";
@@ -47,8 +47,8 @@ export class Front {
     return this.use(call, (engine) => engine.resend(call.target, seq));
   }
 
-  recover(call: Call, range: SeqRange, dryRun: boolean) {
-    return this.use(call, (engine) => engine.recover(call.target, range, dryRun));
+  recover(call: Call, selection: Selection, dryRun: boolean) {
+    return this.use(call, (engine) => engine.recover(call.target, selection, dryRun));
   }
 
   test(call: Call, version: number, parcel: Parcel) {

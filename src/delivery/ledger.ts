@@ -4,7 +4,7 @@ import { type Attempt, type Entry, hasWork, type Notice, type Progress } from ".
 import { HEALTHY, type Health } from "../core/health.ts";
 import type { Parcel } from "../core/message.ts";
 import type { TargetConfig } from "../core/target.ts";
-import type { Holder, Unsent } from "../store/log/unsent.ts";
+import type { Unsent } from "../store/log/unsent.ts";
 import { dueAt, firstProgress, type Job, laneOf, waitingJob } from "./job.ts";
 import { MOST_SENDS } from "./pace.ts";
 import type { ObjectStore } from "./store.ts";
@@ -71,12 +71,6 @@ export class Ledger {
   /** Null unless the target exists. */
   get config(): TargetConfig | null {
     return this.identity && !this.identity.deleted ? this.identity.config : null;
-  }
-
-  /** Null for callbacks, which are never held or recovered. */
-  get holder(): Holder | null {
-    const config = this.identity?.config;
-    return config?.projectId ? { target: this.target, accountId: config.accountId, projectId: config.projectId } : null;
   }
 
   get isOff(): boolean {

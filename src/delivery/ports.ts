@@ -7,7 +7,7 @@ import type { Settings } from "../core/settings.ts";
 import type { TargetConfig } from "../core/target.ts";
 import type { Vault } from "../core/vault.ts";
 import type { HealthReport } from "../store/config/endpoints.ts";
-import type { Holder, Unsent } from "../store/log/unsent.ts";
+import type { Unsent } from "../store/log/unsent.ts";
 
 export interface OutgoingRequest {
   url: string;
@@ -44,10 +44,10 @@ export interface Upstream {
   load(target: string, seqs: number[]): Promise<Logged[]>;
   /** Safe to repeat. Gives the seqs of the unfinished deliveries among the entries whose body has been erased. */
   report(target: string, report: Report): Promise<number[]>;
-  findUnsent(holder: Holder, unsent: Unsent, limit: number): Promise<number[]>;
-  countUnsent(holder: Holder, unsent: Unsent): Promise<number>;
+  findUnsent(target: string, unsent: Unsent, limit: number): Promise<number[]>;
+  countUnsent(target: string, unsent: Unsent): Promise<number>;
   /** Cancels some held deliveries; false when there were none. */
-  cancelHeld(holder: Holder): Promise<boolean>;
+  cancelHeld(target: string): Promise<boolean>;
 }
 
 /** The connection from a `hookline listen`, which takes the place of HTTP for its temporary endpoint. */

@@ -1,11 +1,13 @@
 /* What a request to `/in/TOKEN` goes through. */
+
+import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "../api/body.ts";
+import { formatBytes, LIMITS } from "../core/limits.ts";
 import { messageId } from "../core/message-id.ts";
 import type { Context } from "../services/context.ts";
-import { storeInbound } from "../services/relay.ts";
+import { isOwnRelay, storeInbound } from "../services/relay.ts";
 import { noteRequest } from "../services/source-requests.ts";
 import { type OpenSource, sourceForToken } from "../services/sources.ts";
 import type { PlacedSource } from "../store/config/sources.ts";
-import { withBody } from "./body.ts";
 import { inspect } from "./inspect.ts";
 import { type Accepted, type Refusal, type Reply, refuse } from "./verdict.ts";
 import { verifierOf } from "./verification.ts";
@@ -13,6 +15,14 @@ import { verifierOf } from "./verification.ts";
 type Source = OpenSource<PlacedSource>;
 
 const WRONG_URL = refuse("wrong_url", "This URL has been replaced, or is mistyped. Give the sender the current one.");
+const LOOP = refuse(
+  "relay_loop",
+  "This is an event that Hookline relayed. An endpoint of a source must not point at a source.",
+);
+const UNREAD = {
+  [TOO_LARGE]: refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`),
+  [INCOMPLETE]: refuse("body_incomplete", INCOMPLETE_WORDS),
+};
 
 const respond = ({ status, headers, body }: Reply) => new Response(body, { status, headers });
 
@@ -50,7 +60,9 @@ async function answer(context: Context, request: Request, token: string): Promis
   if (!isCurrent) return turnAway(context, source, WRONG_URL);
 
   const { method, url, headers } = request;
-  const outcome = await withBody(context, request, async (body) => {
+  if (await isOwnRelay(context, headers.get("webhook-id"))) return turnAway(context, source, LOOP);
+  const allowance = { bytes: LIMITS.inboundBytes, room: "inbound", accountId: source.accountId } as const;
+  const outcome = await withBody(context, request, allowance, async (body) => {
     const size = body.length;
     const verdict = inspect(verifierOf(source, now), { method, url, headers, body }, now);
     if (verdict.kind === "refused") return turnAway(context, source, verdict, size);
@@ -58,7 +70,7 @@ async function answer(context: Context, request: Request, token: string): Promis
     else noteRequest(context, source.id, { id: context.ids.next("req"), verdict: "handshake", size });
     return respond(verdict.reply);
   });
-  return outcome instanceof Response ? outcome : turnAway(context, source, outcome);
+  return outcome instanceof Response ? outcome : turnAway(context, source, UNREAD[outcome]);
 }
 
 export function receive(context: Context, request: Request, token: string): Promise<Response> {

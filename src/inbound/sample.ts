@@ -25,13 +25,16 @@ const finish = ({ headers, json, form }: Draft): SampleRequest => ({
   body: Buffer.from(form ? new URLSearchParams(form).toString() : JSON.stringify(json)),
 });
 
+/** Some providers put the type in a header. */
+export const SAMPLE_TYPE = {
+  form: /^[!-~]{1,255}$/,
+  words: "A sample's type is 1 to 255 ASCII characters, without spaces.",
+};
+
 /** A small event with a new id, signed with the source's newest secret as its provider would sign it. */
 export function sample(source: Source, { url, type, nowMs }: { url: string; type?: string; nowMs: number }): Sample {
   const provider = PROVIDERS[source.provider];
-  // Some providers put the type in a header.
-  if (type && !/^[\x21-\x7e]{1,255}$/.test(type)) {
-    return unavailable("A sample's type is at most 255 ASCII characters, without spaces.");
-  }
+  if (type && !SAMPLE_TYPE.form.test(type)) return unavailable(SAMPLE_TYPE.words);
   const draft = provider.sample({ type: type || provider.sampleType, id: randomUUID(), nowMs });
   if (!provider.secret) return finish(draft);
 

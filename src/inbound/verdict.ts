@@ -39,6 +39,7 @@ const STATUS_OF = {
   method_not_allowed: 405,
   body_incomplete: 408,
   body_too_large: 413,
+  relay_loop: 409,
 } as const;
 
 export type Cause = keyof typeof STATUS_OF;

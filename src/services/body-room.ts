@@ -6,34 +6,54 @@ import { pause } from "./pause.ts";
 
 /** A body this small never waits. */
 export const SMALL_BODY_BYTES = 64 * KIB;
-/** One body of the largest size, and room beside it. The runtime's copy for R2 and the sends need the rest of 128 MB. */
-const ROOM_BYTES = LIMITS.inboundBytes + 11 * MIB;
+/**
+ * How many bytes of large request bodies the isolate holds at once, and how many of them may be one account's.
+ * An inbound body is held once and copied to R2. A JSON one is also held as text, as a value and as rows for D1.
+ */
+const ROOMS = {
+  inbound: { all: LIMITS.inboundBytes + 11 * MIB, oneAccount: LIMITS.inboundBytes },
+  json: { all: LIMITS.batchBytes + 2 * MIB, oneAccount: LIMITS.batchBytes },
+};
+export type RoomName = keyof typeof ROOMS;
+
 /** The runtime may end a request without running its `finally`. */
 const LEASE_MS = MINUTE;
 const PATIENCE_MS = 25 * SECOND;
 const POLL_MS = 20;
 
-const leasesByIsolate = new WeakMap<Context, Set<{ bytes: number; until: number }>>();
+interface Lease {
+  room: RoomName;
+  accountId: string;
+  /** Its holder may lower this. */
+  bytes: number;
+  until: number;
+  release(): void;
+}
 
-/** Waits until the isolate has room for so many bytes of inbound bodies. Call what it returns to give the room back. */
-export async function takeRoom(context: Context, bytes: number): Promise<() => void> {
+const leasesByIsolate = new WeakMap<Context, Set<Lease>>();
+const total = (leases: Lease[]) => leases.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** Waits until the isolate has room for a body of so many bytes. */
+export async function takeRoom(context: Context, room: RoomName, accountId: string, bytes: number): Promise<Lease> {
   const { clock } = context;
   const leases = leasesByIsolate.get(context) ?? new Set();
   leasesByIsolate.set(context, leases);
   const giveUpAt = clock.now() + PATIENCE_MS;
   // Polling, because a waiter that had been woken in turn might be gone, and the turn with it.
-  while (bytes > SMALL_BODY_BYTES) {
+  for (;;) {
     const now = clock.now();
     for (const lease of leases) if (lease.until <= now) leases.delete(lease);
-    if ([...leases].reduce((sum, lease) => sum + lease.bytes, bytes) <= ROOM_BYTES) {
-      const lease = { bytes, until: now + LEASE_MS };
+    const others = [...leases].filter((lease) => lease.room === room);
+    const own = others.filter((lease) => lease.accountId === accountId);
+    const fits = total(others) + bytes <= ROOMS[room].all && total(own) + bytes <= ROOMS[room].oneAccount;
+    if (fits || bytes <= SMALL_BODY_BYTES) {
+      const lease: Lease = { room, accountId, bytes, until: now + LEASE_MS, release: () => leases.delete(lease) };
       leases.add(lease);
-      return () => leases.delete(lease);
+      return lease;
     }
     if (now >= giveUpAt) {
       throw new HooklineError("service.unavailable", "Too many large requests are arriving at once. Send it again.");
     }
     await pause(clock, POLL_MS);
   }
-  return () => {};
 }

@@ -6,7 +6,8 @@ import { targetsDueBefore } from "../store/log/outbox.ts";
 import { getAccount } from "./accounts.ts";
 import type { Context } from "./context.ts";
 import type { Rotation } from "./endpoints.ts";
-import { syncTargets, untilSaved } from "./sync.ts";
+import { syncTargets } from "./sync.ts";
+import { untilSaved } from "./until-saved.ts";
 
 function save(context: Context, account: Account, keys: KeyRing): Promise<Account | undefined> {
   const secrets: Secrets = { keys, headers: {}, credentials: null };

@@ -8,9 +8,11 @@ import type { Secrets } from "../core/target.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
 import * as store from "../store/config/endpoints.ts";
 import type { Endpoint, Project } from "../store/config/schema.ts";
+import { newestSeq } from "../store/log/messages.ts";
 import { type Caller, endpointScope, forbidden } from "./access.ts";
 import type { Context } from "./context.ts";
-import { syncTargets, untilSaved } from "./sync.ts";
+import { syncTargets } from "./sync.ts";
+import { untilSaved } from "./until-saved.ts";
 
 /** Named as in the API, whose errors point at these fields. */
 export interface EndpointFields {
@@ -104,6 +106,7 @@ export async function createEndpoint(
   fixed: Partial<Endpoint> = {},
 ): Promise<Endpoint> {
   const now = context.clock.now();
+  const account = await newestSeq(context.logs.get(0));
   const blank: Endpoint = {
     id: context.ids.next("ep"),
     createdAt: now,
@@ -114,6 +117,7 @@ export async function createEndpoint(
     eventTypes: fields.account_events?.length ? [] : ["*"],
     sources: [],
     accountEvents: [],
+    since: { account, project: project.shard === 0 ? account : await newestSeq(context.logs.get(project.shard)) },
     headerNames: [],
     policy: null,
     rateLimit: null,

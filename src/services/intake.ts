@@ -4,7 +4,14 @@ import { HooklineError } from "../core/errors.ts";
 import { LIMITS, MIB } from "../core/limits.ts";
 import { type MessageKey, messageId, NONCE_BYTES } from "../core/message-id.ts";
 import { blobKey, deleteBlobs } from "../store/bodies.ts";
-import { type Claim, type Claimant, findClaimants, insertMessages, type NewMessage } from "../store/log/intake.ts";
+import {
+  addRequestKey,
+  type Claim,
+  type Claimant,
+  findClaimants,
+  insertMessages,
+  type NewMessage,
+} from "../store/log/intake.ts";
 import type { Context } from "./context.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { enqueue } from "./route.ts";
@@ -151,6 +158,10 @@ async function storeAll(context: Context, messages: Prepared[]): Promise<Accepte
     return { seq: first.seq, nonce: first.nonce, eventId: first.eventId, duplicate: first.nonce !== nonce };
   });
   if (unqueued.length > 0) context.inBackground("enqueue", enqueue(context, unqueued));
+  const [[keyed], [answer]] = [messages, accepted];
+  if (keyed?.requestKey && answer?.duplicate && !stored.some((other) => sameRequest(keyed, other))) {
+    await addRequestKey(context.logs.holding(answer.seq), answer.seq, keyed);
+  }
   return accepted;
 }
 

@@ -2,8 +2,10 @@ import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { chunks, mapLimited } from "../core/collections.ts";
 import { HooklineError } from "../core/errors.ts";
 import { MIB } from "../core/limits.ts";
+import { parseMessageId, shardOf } from "../core/message-id.ts";
 import { deleteBlobs } from "../store/bodies.ts";
 import { existingProjectIds } from "../store/config/projects.ts";
+import { readMessages } from "../store/log/messages.ts";
 import { addToSpool, listSpool, type Spooled, type SpooledFields, shardsWithSpool } from "../store/spool.ts";
 import { takeRoom } from "./body-room.ts";
 import type { Context } from "./context.ts";
@@ -14,6 +16,16 @@ const WRITE_MS = 1.5 * SECOND;
 /** A step must end well before a deleted project's purge does, or it could write behind it. */
 const STEP_REQUESTS = 100;
 const STEP_BYTES = 50 * MIB;
+
+/** Whether a `webhook-id` is that of a message this install relayed, which a source would otherwise relay for ever. */
+export async function isOwnRelay(context: Context, webhookId: string | null): Promise<boolean> {
+  const key = parseMessageId(webhookId ?? "");
+  const db = key && context.logs.byShard.get(shardOf(key.seq));
+  if (!key || !db) return false;
+  // With D1 down the request is taken, and the loop ends on its next round.
+  const [message] = await readMessages(db, [key.seq]).catch(() => []);
+  return message?.nonce === key.nonce && message.origin === "inbound";
+}
 
 const prepareInbound = (context: Context, shard: number, fields: SpooledFields, body: Uint8Array) =>
   prepare(context, { ...fields, shard, body, origin: "inbound", scope: fields.sourceId });
@@ -55,12 +67,12 @@ export async function storeInbound(
 
 /** Gives nothing if another sweep has taken it meanwhile. */
 async function load(context: Context, shard: number, { key, size, fields }: Spooled) {
-  const release = await takeRoom(context, size);
+  const lease = await takeRoom(context, "inbound", fields.accountId, size);
   try {
     const object = await context.env.BODIES.get(key);
     return object ? [await prepareInbound(context, shard, fields, await object.bytes())] : [];
   } finally {
-    release();
+    lease.release();
   }
 }
 

@@ -1,6 +1,7 @@
 import { mapLimited } from "../core/collections.ts";
 import { HooklineError, invalid } from "../core/errors.ts";
 import { mayReceive } from "../core/matching.ts";
+import { ROUTED_ORIGINS } from "../core/message.ts";
 import type { SeqRange } from "../core/message-id.ts";
 import { addChores } from "../store/config/chores.ts";
 import type { Endpoint } from "../store/config/schema.ts";
@@ -48,6 +49,7 @@ export async function retryMessage(context: Context, caller: Caller, id: string,
 /** Starts the endpoint's exhausted and held deliveries in a range again. Gives their number. */
 export async function recoverEndpoint(
   context: Context,
+  caller: Caller,
   endpoint: Endpoint,
   range: SeqRange,
   dryRun: boolean,
@@ -57,8 +59,12 @@ export async function recoverEndpoint(
   const unrouted = await context.logs.all((db) => findUnrouted(db, owners, MOST_ROUTED_FIRST));
   await routeNow(context, unrouted).catch((error: unknown) => context.fault("route", error));
 
+  // An endpoint may once have had sources or account events, which a portal user must not be sent.
+  const origins = caller.portal ? (["api"] as const) : ROUTED_ORIGINS;
   if (!dryRun) await watch(context, [endpoint.id]);
-  const count = await context.callObject(endpoint.id, (object, call) => object.recover(call, range, dryRun));
+  const count = await context.callObject(endpoint.id, (object, call) =>
+    object.recover(call, { range, origins }, dryRun),
+  );
   if (count !== "off") return count;
   throw new HooklineError("endpoint.inactive", "This endpoint is off. Set is_active to true, then recover it.");
 }

@@ -1,4 +1,5 @@
 import { chunks, groupBy, mapLimited } from "../core/collections.ts";
+import { CONNECTIONS, MIB } from "../core/limits.ts";
 import { matches } from "../core/matching.ts";
 import { shardOf } from "../core/message-id.ts";
 import { PROTOCOL } from "../delivery/ports.ts";
@@ -7,8 +8,10 @@ import { findSubscribers, type Subscriber } from "../store/config/endpoints.ts";
 import { type Message, markRouted, readUnrouted, toParcel } from "../store/log/messages.ts";
 import type { Context, RouteTask } from "./context.ts";
 
-/** With bodies of up to 32 KiB, one step holds about 13 MB at worst. */
-const STEP = 400;
+/** With bodies of up to 32 KiB, a step reads about 6 MB at worst. */
+const STEP = 200;
+/** Each hand-over under way holds a copy of its bodies, so large ones go to fewer objects at a time. */
+const HANDOVER_BYTES = 8 * MIB;
 /** Keeps a queue message under 64 KB, which is billed as one, even if every message has its own owner. */
 const SEQS_PER_TASK = 800;
 /** An invocation may make 10,000 calls of all kinds. Messages beyond this share wait for the next try. */
@@ -88,9 +91,12 @@ async function routeStep(context: Context, db: D1Database, seqs: number[], owner
       for (const { seq } of parcels) failed.add(seq);
     }
   };
+  const bytes = plans.reduce((sum, { message }) => sum + (message.body?.length ?? 0), 1);
+  const atOnce = Math.max(1, Math.min(CONNECTIONS, Math.floor(HANDOVER_BYTES / bytes)));
   await mapLimited(
     groupBy(handovers, (each) => each.target),
     handOver,
+    atOnce,
   );
 
   const done = plans

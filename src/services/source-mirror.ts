@@ -4,7 +4,7 @@ import { findSource, type PlacedSource } from "../store/config/sources.ts";
 import { deleteMirrors, readMirror, writeMirror } from "../store/mirrors.ts";
 import type { Context } from "./context.ts";
 import { pause } from "./pause.ts";
-import { untilSaved } from "./sync.ts";
+import { untilSaved } from "./until-saved.ts";
 
 /** D1 can stall for 30 seconds, and providers wait between 3 and 10. */
 const LOOKUP_MS = SECOND / 2;

@@ -8,7 +8,7 @@ import type { Caller } from "./access.ts";
 import type { Context } from "./context.ts";
 import { createEndpoint, deleteEndpoint } from "./endpoints.ts";
 import { lookUpSource, mirrorSource, removeMirrors, updateMirror } from "./source-mirror.ts";
-import { untilSaved } from "./sync.ts";
+import { untilSaved } from "./until-saved.ts";
 
 /** How a source's requests are verified. */
 export interface Verification {

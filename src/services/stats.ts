@@ -1,9 +1,9 @@
 import { DAY, HOUR } from "../core/clock.ts";
+import type { Origin } from "../core/message.ts";
 import { seqRange, timeOf } from "../core/message-id.ts";
 import { PRESETS } from "../core/policy.ts";
-import { readMessages } from "../store/log/messages.ts";
 import { type HourTotal, readBacklog, readStats, readUsage } from "../store/log/totals.ts";
-import { countUnsent, findUnsent, type Unsent } from "../store/log/unsent.ts";
+import { countByStatus, findUnsent } from "../store/log/unsent.ts";
 import { freeQuotaOf, getAccount } from "./accounts.ts";
 import type { Context } from "./context.ts";
 import type { OwnedEndpoint } from "./endpoints.ts";
@@ -46,27 +46,21 @@ export async function backlogOf(context: Context, accountId?: string) {
   };
 }
 
-const holderOf = ({ endpoint }: OwnedEndpoint) => ({ ...endpoint, target: endpoint.id });
-const all = (status: Unsent["status"]): Unsent => ({ status, range: seqRange(), asOf: Number.MAX_SAFE_INTEGER });
-
-export async function countWithStatus(
-  context: Context,
-  owned: OwnedEndpoint,
-  status: Unsent["status"],
-): Promise<number> {
-  const rows = await context.logs.all((db) => countUnsent(db, holderOf(owned), all(status)));
-  return rows.reduce((sum, { count }) => sum + count, 0);
+export async function unsentCounts(context: Context, endpointId: string) {
+  const rows = await context.logs.all((db) => countByStatus(db, endpointId));
+  return rows.reduce((sum, row) => ({ held: sum.held + row.held, exhausted: sum.exhausted + row.exhausted }));
 }
 
-/** When retention will remove the endpoint's oldest held delivery; null if it has none. */
-export async function heldExpiresAt(context: Context, owned: OwnedEndpoint): Promise<number | null> {
-  const oldest = await context.logs.all(async (db) =>
-    readMessages(db, await findUnsent(db, holderOf(owned), all("held"), 1)),
-  );
-  const times = oldest.map(({ seq, origin }) => {
-    const days = origin === "account" ? PRESETS.standard.retention_days : owned.project.retentionDays;
-    return timeOf(seq) + days * DAY;
-  });
+/** When retention will first remove one of the endpoint's held deliveries; null if it has none. */
+export async function heldExpiresAt(context: Context, { endpoint, project }: OwnedEndpoint): Promise<number | null> {
+  const expiry = async (shard: number, origins: Origin[], days: number) => {
+    const held = { status: "held", range: seqRange(), origins, asOf: Number.MAX_SAFE_INTEGER } as const;
+    return (await findUnsent(context.logs.get(shard), endpoint.id, held, 1)).map((seq) => timeOf(seq) + days * DAY);
+  };
+  const times = [
+    ...(await expiry(project.shard, ["api", "inbound"], project.retentionDays)),
+    ...(endpoint.accountEvents.length > 0 ? await expiry(0, ["account"], PRESETS.standard.retention_days) : []),
+  ];
   return times.length > 0 ? Math.min(...times) : null;
 }
 

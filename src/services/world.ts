@@ -72,15 +72,15 @@ function createUpstream(context: Context): Upstream {
         (db, some) => saveEntries(db, target, some),
       );
     },
-    async findUnsent(holder, unsent, limit) {
-      const seqs = await inTurn((db) => findUnsent(db, holder, unsent, limit));
+    async findUnsent(target, unsent, limit) {
+      const seqs = await inTurn((db) => findUnsent(db, target, unsent, limit));
       return seqs.sort((a, b) => a - b).slice(0, limit);
     },
-    async countUnsent(holder, unsent) {
-      return (await inTurn((db) => countUnsent(db, holder, unsent))).reduce((sum, { count }) => sum + count, 0);
+    async countUnsent(target, unsent) {
+      return (await inTurn((db) => countUnsent(db, target, unsent))).reduce((sum, { count }) => sum + count, 0);
     },
-    async cancelHeld(holder) {
-      return (await inTurn((db) => cancelHeld(db, holder, context.clock.now(), CANCEL_STEP))).length > 0;
+    async cancelHeld(target) {
+      return (await inTurn((db) => cancelHeld(db, target, context.clock.now(), CANCEL_STEP))).length > 0;
     },
   };
 }

@@ -75,8 +75,8 @@ test("a dry run, a bad flag and a weak secret change nothing", async () => {
   expect(await deploy(["--dry-run"], { CLOUDFLARE_API_TOKEN: undefined })).toEqual(
     succeeded("hookline, hookline-dead"),
   );
-  expect(await deploy(["--email", "ops"])).toEqual(failed("not an email address"));
-  expect(await deploy(["--set", "ALLOW_LOOPBACK=true"])).toEqual(failed("Use NAME=VALUE with one of"));
+  expect(await deploy(["--email", "ops"])).toEqual({ ...failed("not an email address"), code: 2 });
+  expect(await deploy(["--set", "ALLOW_LOOPBACK=true"])).toEqual({ ...failed("Use NAME=VALUE with one of"), code: 2 });
   expect(await deploy([], { ADMIN_TOKEN: "dev" })).toEqual(failed("shorter than 32 characters"));
   expect(account).toMatchObject({ databases: [], queues: [], buckets: [], worker: undefined });
   expect(readdirSync(cwd)).not.toContain(".hookline");

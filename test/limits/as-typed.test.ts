@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { TimeInput } from "../../src/api/fields.ts";
-import { readJson } from "../../src/api/request.ts";
+import { parseJson } from "../../src/api/request.ts";
 
-const read = (body) => readJson(new Request("http://127.0.0.1/", { method: "POST", body }), { bytes: 1e6, words: "" });
+const read = async (body) => parseJson(Buffer.from(body));
 
 test.for([
   ['\n{\n  "a": 1,\n}', "line 4, column 1: a name in double quotes should come here; look for a trailing comma"],

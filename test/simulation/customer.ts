@@ -220,7 +220,7 @@ export class Customer {
     endpoint.recovers.push(span);
     return this.ask(`recover ${endpoint.host}`, span, async (context) => {
       const owned = await endpoints.getEndpoint(context, CALLER, endpoint.id);
-      return recoverEndpoint(context, owned.endpoint, seqRange(), false);
+      return recoverEndpoint(context, CALLER, owned.endpoint, seqRange(), false);
     });
   }
 

@@ -23,7 +23,11 @@ export function claimEmails(db: ConfigDb, now: number, again: number, limit: num
     .select({ id: emails.id })
     .from(emails)
     .where(and(sql`${emails.id} in ${firsts}`, lte(emails.dueAt, now)))
-    .orderBy(emails.dueAt)
+    // Projects take turns, so that one with many failing endpoints cannot delay the others' warnings.
+    .orderBy(
+      sql`row_number() over (partition by ${emails.letter} ->> '$.notice.projectId' order by ${emails.dueAt})`,
+      emails.dueAt,
+    )
     .limit(limit);
   return db.update(emails).set({ dueAt: again }).where(sql`${emails.id} in ${due}`).returning();
 }

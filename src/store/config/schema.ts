@@ -3,6 +3,7 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 import type { Notice } from "../../core/delivery.ts";
 import type { Envelope } from "../../core/envelope.ts";
 import type { Health } from "../../core/health.ts";
+import type { Since } from "../../core/matching.ts";
 import type { PolicySetting } from "../../core/policy.ts";
 import type { Signature } from "../../core/signing-keys.ts";
 import type { SourceRequest } from "../../core/source-request.ts";
@@ -67,6 +68,7 @@ export const endpoints = sqliteTable(
     eventTypes: json<string[]>("event_types").notNull(),
     sources: json<string[]>("sources").notNull(),
     accountEvents: json<string[]>("account_events").notNull(),
+    since: json<Since>("since").notNull(),
     headerNames: json<string[]>("header_names").notNull(),
     policy: json<PolicySetting>("policy"),
     rateLimit: integer("rate_limit"),

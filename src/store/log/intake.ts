@@ -100,3 +100,10 @@ export const findClaimants = (db: D1Database, claims: Claim[]): Promise<Claimant
       select m.seq from claims c cross join messages m on m.event_id = c.value ->> 0 and m.scope = c.value ->> 1
       union all
       select m.seq from claims c cross join messages m on m.request_key = c.value ->> 3)`.rows(db);
+
+/** Records an Idempotency-Key on the message that its request turned out to repeat, unless that has one already. */
+export async function addRequestKey(db: D1Database, seq: number, { requestKey, requestPrint }: Claim): Promise<void> {
+  await sql`
+    update or ignore messages set request_key = ${requestKey}, request_print = ${requestPrint}
+    where seq = ${seq} and request_key is null`.rows(db);
+}

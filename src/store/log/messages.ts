@@ -95,3 +95,9 @@ export async function blobsInUse(db: D1Database, keys: string[]): Promise<string
   const rows = await sql`select blob from messages where blob in ${listOf(keys)}`.rows<{ blob: string }>(db);
   return rows.map(({ blob }) => blob);
 }
+
+/** Every message that is stored from now on has a higher seq. */
+export async function newestSeq(db: D1Database): Promise<number> {
+  const [row] = await sql`select max(seq) as seq from messages`.rows<{ seq: number | null }>(db);
+  return row?.seq ?? 0;
+}

@@ -86,6 +86,10 @@ export const deliveries = sqliteTable(
     index("deliveries_unsuccessful")
       .on(table.stream, table.status, table.seq, table.nextAttemptAt)
       .where(sql`status != 'succeeded'`),
+    // So that one endpoint's dead backlog is never read on behalf of another.
+    index("deliveries_unsent")
+      .on(table.target, table.status, table.seq, table.stream)
+      .where(sql`status in ('held', 'exhausted')`),
   ],
 );
 

@@ -32,26 +32,24 @@ export const unsuccessful = (status: Exclude<Status, "succeeded">): Sql => sql`
   deliveries d indexed by deliveries_unsuccessful
   where d.stream = s.id and d.status != 'succeeded' and d.status = ${status}`;
 
+/** One target's deliveries `d` that are held or exhausted, through their partial index. */
+export const unsentTo = (target: string | Sql, status: "held" | "exhausted"): Sql => sql`
+  deliveries d indexed by deliveries_unsent
+  where d.target = ${target} and d.status in ('held', 'exhausted') and d.status = ${status}`;
+
 export const inRange = (seq: Sql, { from, to }: SeqRange): Sql => sql`${seq} >= ${from} and ${seq} < ${to}`;
 
 /**
- * The first `limit` seqs over all matching streams, where `perStream` selects those of the stream `s`.
+ * The newest `limit` seqs over all matching streams, where `perStream` selects those of the stream `s`.
  * It reads the head of each stream, and more only from the `limit` best, so the log's size does not matter.
  */
-export async function mergeStreams(
-  db: D1Database,
-  filter: StreamFilter,
-  perStream: Sql,
-  direction: "asc" | "desc",
-  limit: number,
-): Promise<number[]> {
-  const order = direction === "asc" ? sql`asc` : sql`desc`;
+async function mergeStreams(db: D1Database, filter: StreamFilter, perStream: Sql, limit: number): Promise<number[]> {
   const rows = await sql`
     with heads as materialized (
-      select s.id, (${perStream} order by 1 ${order} limit 1) as head from streams s where ${streamMatches(filter)}),
-    best as materialized (select id from heads where head is not null order by head ${order} limit ${limit})
-    select found.seq from best s cross join messages found on found.seq in (${perStream} order by 1 ${order} limit ${limit})
-    order by 1 ${order} limit ${limit}`.rows<{ seq: number }>(db);
+      select s.id, (${perStream} order by 1 desc limit 1) as head from streams s where ${streamMatches(filter)}),
+    best as materialized (select id from heads where head is not null order by head desc limit ${limit})
+    select found.seq from best s cross join messages found on found.seq in (${perStream} order by 1 desc limit ${limit})
+    order by 1 desc limit ${limit}`.rows<{ seq: number }>(db);
   return rows.map(({ seq }) => seq);
 }
 
@@ -71,7 +69,7 @@ async function lookBack(db: D1Database, filter: MessageFilter, condition: Sql | 
     const perStream = sql`
       select m.seq from messages m indexed by messages_by_stream
       where m.stream = s.id and ${inRange(sql`m.seq`, range)} ${and}`;
-    return mergeStreams(db, filter, perStream, "desc", count);
+    return mergeStreams(db, filter, perStream, count);
   };
   if (!condition) return newestIn(filter.range, limit);
   const [newest = -1] = await newestIn(filter.range, 1);
@@ -84,13 +82,18 @@ async function lookBack(db: D1Database, filter: MessageFilter, condition: Sql | 
   return found;
 }
 
+const isUnsent = (status: Status | undefined) => status === "held" || status === "exhausted";
+
 /** The newest messages that any of these targets has logged, read from each one's own deliveries. */
 async function loggedBy(db: D1Database, targets: string[], filter: MessageFilter, limit: number) {
+  const { status, range } = filter;
+  const theirs = isUnsent(status)
+    ? unsentTo(sql`t.value`, status)
+    : sql`deliveries d where d.target = t.value ${andEquals("d.status", status)}`;
   const rows = await sql`
     select distinct found.seq from json_each(${targets}) t cross join messages found on found.seq in (
-      select d.seq from deliveries d cross join streams s on s.id = d.stream
-      where d.target = t.value and ${inRange(sql`d.seq`, filter.range)} ${andEquals("d.status", filter.status)}
-        and ${streamMatches(filter)}
+      select d.seq from ${theirs} and ${inRange(sql`d.seq`, range)}
+        and exists (select 1 from streams s where s.id = d.stream and ${streamMatches(filter)})
       order by d.seq desc limit ${limit})
     order by 1 desc limit ${limit}`.rows<{ seq: number }>(db);
   return rows.map(({ seq }) => seq);
@@ -106,11 +109,12 @@ export async function searchMessages(db: D1Database, filter: MessageFilter, limi
       order by m.seq desc limit ${limit}`.rows<{ seq: number }>(db);
     return rows.map(({ seq }) => seq);
   }
+  if (targets && isUnsent(status)) return loggedBy(db, targets, filter, limit);
   if (status && status !== "succeeded") {
     const perStream = sql`
       select distinct d.seq from ${unsuccessful(status)} and ${inRange(sql`d.seq`, range)}
         ${targets && sql`and +d.target in ${listOf(targets)}`}`;
-    return mergeStreams(db, filter, perStream, "desc", limit);
+    return mergeStreams(db, filter, perStream, limit);
   }
   const narrowsStreams = type !== undefined || origins?.includes("api") === false;
   return targets && !narrowsStreams

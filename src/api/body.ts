@@ -1,28 +1,38 @@
 import { Buffer } from "node:buffer";
 import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
-import { formatBytes, LIMITS } from "../core/limits.ts";
-import { SMALL_BODY_BYTES, takeRoom } from "../services/body-room.ts";
+import { type RoomName, SMALL_BODY_BYTES, takeRoom } from "../services/body-room.ts";
 import type { Context } from "../services/context.ts";
-import { type Refusal, refuse } from "./verdict.ts";
 
 /** A sender that stalls must not keep the room from others. */
 const UPLOAD_SECONDS = 20;
 
-const TOO_LARGE = refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`);
-const INCOMPLETE = refuse("body_incomplete", `The body broke off, or took over ${UPLOAD_SECONDS} seconds to arrive.`);
+export const TOO_LARGE = Symbol("too large");
+export const INCOMPLETE = Symbol("incomplete");
+export const INCOMPLETE_WORDS = `The body broke off, or took over ${UPLOAD_SECONDS} seconds to arrive.`;
+
+export interface Allowance {
+  bytes: number;
+  room: RoomName;
+  accountId: string;
+}
 
 /**
  * Reads a request's body and lends it to `use`. A large one first waits for room in the isolate, and is read straight
- * into its one buffer. Reading stops as soon as it is known to be past the limit.
+ * into its one buffer. Reading stops as soon as it is known to be past the limit, with or without `Content-Length`.
  */
 export async function withBody<T>(
   context: Context,
   request: Request,
+  allowance: Allowance,
   use: (body: Uint8Array) => Promise<T>,
-): Promise<T | Refusal> {
+): Promise<T | typeof TOO_LARGE | typeof INCOMPLETE> {
   const declared = request.headers.get("content-length");
-  const most = declared === null ? LIMITS.inboundBytes : Number(declared);
-  if (most > LIMITS.inboundBytes) return TOO_LARGE;
+  const most = declared === null ? allowance.bytes : Number(declared);
+  if (most > allowance.bytes) return TOO_LARGE;
+  if (most <= SMALL_BODY_BYTES && declared !== null) {
+    const body = await request.bytes().catch(() => null);
+    return body ? use(body) : INCOMPLETE;
+  }
   const reader = request.body?.getReader();
   let size = 0;
 
@@ -53,12 +63,18 @@ export async function withBody<T>(
   if (early) return early;
   if (size <= SMALL_BODY_BYTES) return use(Buffer.concat(start));
 
-  const release = await takeRoom(context, most);
+  const lease = await takeRoom(context, allowance.room, allowance.accountId, most).catch((error: unknown) => {
+    reader?.releaseLock();
+    throw error;
+  });
   try {
     const whole = new Uint8Array(most);
     whole.set(Buffer.concat(start));
-    return (await read(most, (part, offset) => whole.set(part, offset))) ?? (await use(whole.subarray(0, size)));
+    const failure = await read(most, (part, offset) => whole.set(part, offset));
+    if (failure) return failure;
+    lease.bytes = size;
+    return await use(whole.subarray(0, size));
   } finally {
-    release();
+    lease.release();
   }
 }

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { receive, useHookline } from "../support/controlled.ts";
+import { eventually } from "../support/hookline.ts";
+
+const hookline = useHookline();
+
+test("a secret header that is found again in its own mask does not swell the logged answer", async () => {
+  const custom_headers = Object.fromEntries([..."abcdefghijklmnop"].map((name) => [`x-${name}`, "******"]));
+  const { project } = await hookline.setup({
+    custom_headers,
+    respond: (_, response) => void response.end("*".repeat(4096)),
+  });
+  const message = await hookline.publish(project);
+  await hookline.delivery(message, { status: "succeeded" });
+  const [attempt] = await hookline.attempts(message);
+  expect(attempt.response_body.length).toBeLessThan(6000);
+});
+
+test("a source whose endpoint is its own URL does not feed on itself", async () => {
+  const project = await hookline.project();
+  const source = await hookline.api.post(`/v1/projects/${project.id}/sources`, { provider: "none" });
+  await hookline.endpoint(project, { url: source.url, sources: [source.id], policy: { retry_schedule: [] } });
+  await fetch(source.url, { method: "POST", body: "{}" });
+
+  await hookline.shows(`/v1/sources/${source.id}/requests?verdict=refused`, { data: [{ cause: "relay_loop" }] });
+  await hookline.shows(`/v1/messages?source=${source.id}`, { data: [{ delivery_counts: { exhausted: 1 } }] });
+});
+
+test("a portal user cannot recover what an endpoint was once sent from a source", async () => {
+  const [project, receiver] = [await hookline.project(), await receive()];
+  const source = await hookline.api.post(`/v1/projects/${project.id}/sources`, { provider: "none" });
+  const { id } = await hookline.endpoint(project, { url: receiver.url, sources: [source.id], is_active: false });
+  await fetch(source.url, { method: "POST", body: "{}" });
+  await hookline.shows(`/v1/endpoints/${id}/stats`, { held: 1 });
+  await hookline.api.patch(`/v1/endpoints/${id}`, { sources: [], is_active: true });
+  const { token } = await hookline.api.post(`/v1/projects/${project.id}/portal-links`);
+
+  expect(await hookline.as(token).post(`/v1/endpoints/${id}/recover`)).toEqual({ count: 0 });
+  expect(await hookline.api.post(`/v1/endpoints/${id}/recover`)).toEqual({ count: 1 });
+  await receiver.got(1);
+});
+
+test("an Idempotency-Key whose request repeated an event_id is refused for another payload", async () => {
+  const project = await hookline.project();
+  const key = { "idempotency-key": "once" };
+  const first = await hookline.publish(project, { event_id: "e" });
+  expect(await hookline.publish(project, { event_id: "e" }, key)).toMatchObject({ id: first.id, duplicate: true });
+  await hookline.refuses(409, "POST", `/v1/projects/${project.id}/messages`, { type: "a.b", payload: 2 }, key);
+});
+
+test("the providers come in pages like any other list", async () => {
+  const { data } = await hookline.api.get("/v1/providers?limit=250");
+  expect(data).toHaveLength(30);
+  expect(await hookline.listAll("/v1/providers?limit=7")).toEqual(data);
+});
+
+test("an endpoint gets the next message even if the machine that made it had a clock that ran ahead", async () => {
+  const now = await hookline.now();
+  await hookline.set({ frozenAt: now + 60_000 });
+  const { project, receiver } = await hookline.setup();
+  await hookline.set({ frozenAt: null });
+  const { id } = await hookline.publish(project);
+  await eventually(() => expect(receiver.requests).toMatchObject([{ id }]));
+});
