@@ -6,10 +6,12 @@ const PATIENCE_MS = SECOND;
 /** D1 gives up after 30 seconds, so a write that takes longer has lost its leader. */
 const ABANDONED_MS = 35 * SECOND;
 
+type Outcome<Result> = { result: Result } | { error: unknown };
+
 interface Waiter<Item, Result> {
   item: Item;
   /** With the write that took the item, or with nothing when it is this waiter's turn to lead. */
-  signal(outcome?: { result: Result } | { error: unknown }): void;
+  signal(outcome: Outcome<Result> | undefined): void;
 }
 
 /**
@@ -32,10 +34,10 @@ export class GroupCommit<Item, Result> {
   /** Gives the result of the write that took the item. Keep the invocation alive until then: others may depend on it. */
   async submit(item: Item): Promise<Result> {
     if (this.clock.now() >= this.busyUntil) return this.lead(item);
-    const waiter = { item } as Waiter<Item, Result>;
-    const signalled = new Promise<Parameters<typeof waiter.signal>[0]>((resolve) => {
-      waiter.signal = resolve;
-    });
+    // Not `new Promise`: once V8 has optimised that call, workerd no longer knows whose promise it is, and would
+    // resume this request inside the one that signals it.
+    const { promise: signalled, resolve: signal } = Promise.withResolvers<Outcome<Result> | undefined>();
+    const waiter = { item, signal };
     this.waiters.push(waiter);
 
     let outcome = await within(this.clock, PATIENCE_MS, signalled);
@@ -65,7 +67,7 @@ export class GroupCommit<Item, Result> {
       throw error;
     } finally {
       const next = this.waiters.shift();
-      if (next) next.signal();
+      if (next) next.signal(undefined);
       else this.busyUntil = 0;
     }
   }

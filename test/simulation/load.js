@@ -6,6 +6,13 @@ import { build } from "esbuild";
 
 const require = createRequire(import.meta.url);
 
+// workerd has it, and Node 20 does not.
+Promise.withResolvers ??= () => {
+  const handles = {};
+  const promise = new Promise((resolve, reject) => Object.assign(handles, { resolve, reject }));
+  return { promise, ...handles };
+};
+
 /** Bundles the simulation with the server's source, which imports `.sql` files as text, and loads it. */
 export async function loadSimulation() {
   const folder = mkdtempSync(join(tmpdir(), "hookline-simulation-"));
