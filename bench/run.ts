@@ -41,8 +41,8 @@ const keep = (service) => {
 };
 const stopAll = async () => {
   for (const service of running.splice(0).reverse()) await service.stop();
-  rmSync(directory, { recursive: true, force: true });
 };
+process.once("exit", () => rmSync(directory, { recursive: true, force: true, maxRetries: 3 }));
 process.once("SIGINT", () => stopAll().finally(() => process.exit(130)));
 
 try {

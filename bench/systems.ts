@@ -76,6 +76,7 @@ export async function startBullMq(directory) {
     "redis-server",
     Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]),
   );
+  process.once("exit", () => redis.kill());
   await new Promise((ready, fail) => {
     redis.stdout.on("data", (text) => String(text).includes("Ready to accept") && ready());
     redis.once("exit", () => fail(new Error("redis-server did not start.")));

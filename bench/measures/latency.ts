@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { drive, interleave, mapValues, median, percentile } from "../load.ts";
+import { startServer } from "../server.ts";
+import { hookline } from "../systems.ts";
 import { atMost, fixed } from "../table.ts";
 
 const SAMPLES = 200;
@@ -7,9 +10,9 @@ const PAUSE_MS = 10;
 const HANGING = 50;
 
 /** From the start of each publish to its arrival, one message at a time. */
-async function sample(receiver, send) {
+async function sample(receiver, send, samples = SAMPLES) {
   const times = [];
-  for (let count = 0; count < SAMPLES; count++) {
+  for (let count = 0; count < samples; count++) {
     times.push(await receiver.time(1, () => send()));
     await setTimeout(PAUSE_MS);
   }
@@ -36,27 +39,22 @@ export async function* idleLatency({ product, yardsticks, receiver }) {
   }
 }
 
-export async function* isolation({ product, receiver }) {
-  const project = await product.project(receiver.urls("fast", 1), { event_types: ["invoice.paid"] });
-  const rounds = await interleave({
-    alone: () => sample(receiver, project.send),
-    async beside() {
-      await project.addEndpoints(receiver.urls("hang", HANGING), { event_types: ["hang"] });
-      // Enough to fill every slot of each, with more waiting.
-      await drive(20, () => project.send('{"type":"hang","payload":{}}'));
-      await setTimeout(2000);
-      const times = await sample(receiver, project.send);
-      for (const { id } of project.endpoints.splice(1)) await product.api("DELETE", `/v1/endpoints/${id}`);
-      receiver.dropHanging();
-      await setTimeout(1500);
-      return times;
-    },
-  });
-  const { alone, beside } = typical(rounds, 0.99);
-  yield atMost(
-    `A healthy endpoint's p99: beside ${HANGING} hanging ones / alone`,
-    `${fixed(beside)} / ${fixed(alone)} ms`,
-    beside / alone,
-    1.2,
-  );
+/** Two installs, alike but for the hanging endpoints, which keep timing out and trying their backlog throughout. */
+export async function* isolation({ directory, receiver }) {
+  const servers = [];
+  async function install(name, hanging) {
+    servers.push(await startServer({ state: join(directory, name) }));
+    const project = await hookline(servers.at(-1)).project(receiver.urls("fast", 1), { event_types: ["invoice.paid"] });
+    await project.addEndpoints(receiver.urls("hang", hanging), { event_types: ["hang"] });
+    await drive(40, () => project.send('{"type":"hang","payload":{}}'));
+    return () => sample(receiver, project.send, 2 * SAMPLES);
+  }
+  try {
+    const rounds = await interleave({ alone: await install("alone", 0), beside: await install("beside", HANGING) });
+    const { alone, beside } = typical(rounds, 0.99);
+    const measure = `A healthy endpoint's p99: beside ${HANGING} hanging ones / alone`;
+    yield atMost(measure, `${fixed(beside)} / ${fixed(alone)} ms`, beside / alone, 1.2);
+  } finally {
+    for (const server of servers) await server.stop();
+  }
 }

@@ -40,15 +40,18 @@ export const unsentTo = (target: string | Sql, status: "held" | "exhausted"): Sq
 export const inRange = (seq: Sql, { from, to }: SeqRange): Sql => sql`${seq} >= ${from} and ${seq} < ${to}`;
 
 /**
- * The newest `limit` seqs over all matching streams, where `perStream` selects those of the stream `s`.
+ * The newest `limit` seqs over all matching streams, where `perStream` selects those of the stream `s` from a seq up.
  * It reads the head of each stream, and more only from the `limit` best, so the log's size does not matter.
  */
-async function mergeStreams(db: D1Database, filter: StreamFilter, perStream: Sql, limit: number): Promise<number[]> {
+async function mergeStreams(db: D1Database, filter: MessageFilter, perStream: (from: Sql) => Sql, limit: number) {
+  const from = sql`${filter.range.from}`;
+  // With that many streams, their heads alone fill a page, and nothing older than the last of them can be on it.
+  const floor = sql`(select iif(count(*) = ${limit}, min(head), ${from}) from best)`;
   const rows = await sql`
     with heads as materialized (
-      select s.id, (${perStream} order by 1 desc limit 1) as head from streams s where ${streamMatches(filter)}),
-    best as materialized (select id from heads where head is not null order by head desc limit ${limit})
-    select found.seq from best s cross join messages found on found.seq in (${perStream} order by 1 desc limit ${limit})
+      select s.id, (${perStream(from)} order by 1 desc limit 1) as head from streams s where ${streamMatches(filter)}),
+    best as materialized (select id, head from heads where head is not null order by head desc limit ${limit})
+    select found.seq from best s cross join messages found on found.seq in (${perStream(floor)} order by 1 desc limit ${limit})
     order by 1 desc limit ${limit}`.rows<{ seq: number }>(db);
   return rows.map(({ seq }) => seq);
 }
@@ -66,10 +69,10 @@ function hasDelivery({ status, targets }: MessageFilter): Sql | undefined {
  */
 async function lookBack(db: D1Database, filter: MessageFilter, condition: Sql | undefined, limit: number) {
   const newestIn = (range: SeqRange, count: number, and?: Sql) => {
-    const perStream = sql`
+    const perStream = (from: Sql) => sql`
       select m.seq from messages m indexed by messages_by_stream
-      where m.stream = s.id and ${inRange(sql`m.seq`, range)} ${and}`;
-    return mergeStreams(db, filter, perStream, count);
+      where m.stream = s.id and m.seq >= ${from} and m.seq < ${range.to} ${and}`;
+    return mergeStreams(db, { ...filter, range }, perStream, count);
   };
   if (!condition) return newestIn(filter.range, limit);
   const [newest = -1] = await newestIn(filter.range, 1);
@@ -111,8 +114,8 @@ export async function searchMessages(db: D1Database, filter: MessageFilter, limi
   }
   if (targets && isUnsent(status)) return loggedBy(db, targets, filter, limit);
   if (status && status !== "succeeded") {
-    const perStream = sql`
-      select distinct d.seq from ${unsuccessful(status)} and ${inRange(sql`d.seq`, range)}
+    const perStream = (from: Sql) => sql`
+      select distinct d.seq from ${unsuccessful(status)} and d.seq >= ${from} and d.seq < ${range.to}
         ${targets && sql`and +d.target in ${listOf(targets)}`}`;
     return mergeStreams(db, filter, perStream, limit);
   }
