@@ -7,6 +7,12 @@ const VERIFY_EVERY = 50;
 const PATIENCE_MS = 180_000;
 const webhook = new Webhook(`whsec_${btoa(SECRET)}`);
 
+/** Not `webhook.verify`, which would refuse the timestamps of a run whose clock has been moved on. */
+function verify(headers, body) {
+  const expected = webhook.sign(headers["webhook-id"], new Date(headers["webhook-timestamp"] * 1000), body);
+  if (headers["webhook-signature"] !== expected) throw new Error(`${headers["webhook-id"]} has a wrong signature.`);
+}
+
 /**
  * Counts distinct deliveries and verifies a sample of their signatures. A path under `/hang` never answers,
  * one under `/slow` takes 200 ms, and one under `/gate` waits while the gate is shut.
@@ -24,7 +30,7 @@ export async function startReceiver() {
     request.on("end", async () => {
       if (url.startsWith("/hang")) return void hanging.push(response);
       if (gate && url.startsWith("/gate")) await gate.opened;
-      if (requests++ % VERIFY_EVERY === 0) webhook.verify(Buffer.concat(parts), headers, { jsonParse: false });
+      if (requests++ % VERIFY_EVERY === 0) verify(headers, Buffer.concat(parts));
       const answer = () => response.writeHead(200, { "content-length": 0 }).end();
       if (url.startsWith("/slow")) setTimeout(answer, 200);
       else answer();

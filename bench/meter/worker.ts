@@ -108,7 +108,7 @@ export default {
       if (request.method === "POST") add("requests");
       return traced("request", worker.handlers.fetch(request, meterEnv(env)));
     }
-    offset = Number(searchParams.get("advance"));
+    offset += Number(searchParams.get("advance"));
     const { size_after: d1Bytes } = (await env.DB.prepare("select 1").run()).meta;
     const reading = Response.json({ counts, calls, d1Bytes });
     [counts, calls] = [{}, []];

@@ -139,7 +139,7 @@ CREATE INDEX `deliveries_unsuccessful` ON `deliveries` (`stream`,`status`,`seq`,
 CREATE INDEX `deliveries_unsent` ON `deliveries` (`target`,`status`,`seq`,`stream`) WHERE status in ('held', 'exhausted');--> statement-breakpoint
 CREATE TABLE `marks` (
 	`name` text PRIMARY KEY NOT NULL,
-	`seq` integer NOT NULL
+	`value` integer NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `messages` (
@@ -171,11 +171,13 @@ CREATE TABLE `stats` (
 	`hour` integer NOT NULL,
 	`account_id` text NOT NULL,
 	`target` text NOT NULL,
+	`origin` text NOT NULL,
+	`deliveries` integer NOT NULL,
 	`succeeded` integer NOT NULL,
 	`failed` integer NOT NULL,
 	`total_ms` integer NOT NULL,
 	`slowest_ms` integer NOT NULL,
-	PRIMARY KEY(`hour`, `account_id`, `target`)
+	PRIMARY KEY(`hour`, `account_id`, `target`, `origin`)
 ) WITHOUT ROWID;
 --> statement-breakpoint
 CREATE TABLE `stragglers` (

@@ -16,6 +16,7 @@ import {
   hideOwner,
   tidy,
 } from "../store/log/retention.ts";
+import { closeHoursBefore } from "../store/log/usage.ts";
 import type { Context } from "./context.ts";
 import { unboundLogs } from "./log-size.ts";
 import { pause } from "./pause.ts";
@@ -97,6 +98,11 @@ export async function removeOrphans(context: Context): Promise<void> {
 
 export async function removeLeftovers(context: Context): Promise<void> {
   const cutoff = context.clock.now() - STATS_DAYS * DAY;
-  await context.logs.all((db) => tidy(db, Math.floor(cutoff / HOUR), STEP_DELIVERIES).then(() => []));
+  await context.logs.all(async (db) => {
+    // The last hour stays open, for the deliveries that are still on their way to the log.
+    await closeHoursBefore(db, Math.floor(context.clock.now() / HOUR) - 1);
+    await tidy(db, Math.floor(cutoff / HOUR), STEP_DELIVERIES);
+    return [];
+  });
   await deleteEmailsBefore(context.config, cutoff);
 }

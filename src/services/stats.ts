@@ -2,8 +2,9 @@ import { DAY, HOUR } from "../core/clock.ts";
 import type { Origin } from "../core/message.ts";
 import { seqRange, timeOf } from "../core/message-id.ts";
 import { PRESETS } from "../core/policy.ts";
-import { type HourTotal, readBacklog, readStats, readUsage } from "../store/log/totals.ts";
+import { type HourTotal, readBacklog, readStats } from "../store/log/totals.ts";
 import { countByStatus, findUnsent } from "../store/log/unsent.ts";
+import { readUsage } from "../store/log/usage.ts";
 import { freeQuotaOf, getAccount } from "./accounts.ts";
 import type { Context } from "./context.ts";
 import type { OwnedEndpoint } from "./endpoints.ts";
@@ -66,7 +67,7 @@ export async function heldExpiresAt(context: Context, { endpoint, project }: Own
 
 export async function usageOf(context: Context, accountId: string, month: string) {
   const freeQuota = freeQuotaOf(context, await getAccount(context, accountId));
-  const deliveries = byOrigin(await context.logs.all((db) => readUsage(db, accountId, month)));
+  const deliveries = byOrigin(await context.logs.all((db) => readUsage(db, { accountId, month })));
   return { deliveries, freeQuota, billable: Math.max(0, deliveries.api + deliveries.inbound - freeQuota) };
 }
 

@@ -4,7 +4,8 @@ import { readBookmark } from "../store/config/bookmarks.ts";
 import { countUnsentEmails } from "../store/config/emails.ts";
 import { countEndpoints } from "../store/config/endpoints.ts";
 import { countUnrouted } from "../store/log/outbox.ts";
-import { readLifetimeUsage, readRecentAttempts } from "../store/log/totals.ts";
+import { readRecentAttempts } from "../store/log/totals.ts";
+import { readUsage } from "../store/log/usage.ts";
 import { shardsWithSpool } from "../store/spool.ts";
 import type { Context } from "./context.ts";
 import { canEmail } from "./emails.ts";
@@ -65,7 +66,7 @@ export async function readMetrics(context: Context) {
   return {
     ...(await readStatus(context)),
     ...(await backlogOf(context)),
-    deliveries: byOrigin(await context.logs.all(readLifetimeUsage)),
+    deliveries: byOrigin(await context.logs.all((db) => readUsage(db))),
     endpoints: (await countEndpoints(context.config)) ?? { total: 0, off: 0, failing: 0 },
     attempts: {
       succeeded: attempts.reduce((sum, row) => sum + row.succeeded, 0),

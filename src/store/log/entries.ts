@@ -1,7 +1,8 @@
-import { HOUR, toMonth } from "../../core/clock.ts";
+import { HOUR } from "../../core/clock.ts";
 import type { Attempt, Entry } from "../../core/delivery.ts";
 import { timeOf } from "../../core/message-id.ts";
 import { listOf, type Sql, sql, transact } from "./db.ts";
+import { addToUsage, monthOf, OPEN_FROM } from "./usage.ts";
 
 type Attempted = Entry & { attempt: Attempt };
 
@@ -11,34 +12,41 @@ const WITH_MESSAGE = sql`cross join messages m on m.seq = e.value ->> 0 cross jo
 /** A receiver's answer may quote the body, so it is left out once the message `m` is erased. */
 const attemptIn = (json: Sql): Sql => sql`iif(m.erased, json_set(${json}, '$.responseBody', null), ${json})`;
 
-function addStats(target: string, entries: Attempted[]): Sql {
-  const rows = entries.map(({ seq, version, attempt }) => [
+const hourOf = (time: number) => Math.floor(time / HOUR);
+
+/** The entries `e` whose delivery the log has not heard of, each with the hour of its message. */
+const unheardOf = (target: string, entries: Entry[]): Sql => sql`
+  json_each(${entries.map(({ seq }) => [seq, hourOf(timeOf(seq))])}) e ${WITH_MESSAGE}
+  where not exists (select 1 from deliveries where target = ${target} and seq = m.seq)`;
+
+function addStats(target: string, attempted: Attempted[], counted: Entry[]): Sql {
+  const rows = attempted.map(({ seq, version, attempt }) => [
     seq,
     version,
-    Math.floor(attempt.startedAt / HOUR),
+    hourOf(attempt.startedAt),
     Number(attempt.error === null),
     attempt.durationMs,
   ]);
   return sql`
-    insert into stats (hour, account_id, target, succeeded, failed, total_ms, slowest_ms)
-    select e.value ->> 2, s.account_id, ${target}, sum(e.value ->> 3), sum(1 - (e.value ->> 3)), sum(e.value ->> 4), max(e.value ->> 4)
-    from json_each(${rows}) e ${WITH_MESSAGE}
-    where s.origin != 'test' and not exists (
-      select 1 from deliveries where target = ${target} and seq = m.seq and version >= e.value ->> 1)
-    group by 1, 2
+    insert into stats (hour, account_id, origin, target, succeeded, failed, total_ms, slowest_ms, deliveries)
+    select hour, account_id, origin, ${target}, sum(succeeded), sum(attempts - succeeded), sum(ms), max(ms), sum(1 - attempts)
+    from (
+      select e.value ->> 2 as hour, s.account_id, s.origin, 1 as attempts, e.value ->> 3 as succeeded, e.value ->> 4 as ms
+      from json_each(${rows}) e ${WITH_MESSAGE}
+      where s.origin != 'test' and not exists (
+        select 1 from deliveries where target = ${target} and seq = m.seq and version >= e.value ->> 1)
+      union all
+      select e.value ->> 1, s.account_id, s.origin, 0, 0, 0 from ${unheardOf(target, counted)})
+    group by 1, 2, 3
     on conflict do update set succeeded = succeeded + excluded.succeeded, failed = failed + excluded.failed,
-      total_ms = total_ms + excluded.total_ms, slowest_ms = max(slowest_ms, excluded.slowest_ms)`;
+      total_ms = total_ms + excluded.total_ms, slowest_ms = max(slowest_ms, excluded.slowest_ms),
+      deliveries = deliveries + excluded.deliveries`;
 }
 
-function addUsage(target: string, entries: Entry[]): Sql {
-  return sql`
-    insert into usage (account_id, month, origin, deliveries)
-    select s.account_id, e.value ->> 1, s.origin, count(*)
-    from json_each(${entries.map(({ seq }) => [seq, toMonth(timeOf(seq))])}) e ${WITH_MESSAGE}
-    where not exists (select 1 from deliveries where target = ${target} and seq = m.seq)
-    group by 1, 2, 3
-    on conflict do update set deliveries = deliveries + excluded.deliveries`;
-}
+const addLateUsage = (target: string, counted: Entry[]): Sql =>
+  addToUsage(sql`
+    select s.account_id, ${monthOf(sql`e.value ->> 1`)}, s.origin, count(*)
+    from ${unheardOf(target, counted)} and e.value ->> 1 < ${OPEN_FROM} group by 1, 2, 3`);
 
 function saveStandings(target: string, latest: Entry[], attempted: Attempted[]): Sql {
   const firsts = new Map(
@@ -94,8 +102,8 @@ export async function saveEntries(db: D1Database, target: string, entries: Entry
   const later = attempted.filter(({ attempt }) => attempt.number > 1);
   const unfinished = [...latest.values()].filter(({ status }) => status === "pending" || status === "held");
   const results = await transact<{ seq: number }>(db, [
-    ...(attempted.length > 0 ? [addStats(target, attempted)] : []),
-    ...(counted.length > 0 ? [addUsage(target, counted)] : []),
+    addStats(target, attempted, counted),
+    addLateUsage(target, counted),
     ...(later.length > 0 ? [addAttempts(target, later)] : []),
     saveStandings(target, [...latest.values()], attempted),
     addTarget(target, [...latest.values()]),

@@ -78,7 +78,7 @@ export async function insertMessages(
         content_type, headers, direct, size, blob, body)
       select key * ${SHARDS} + (select max(${seqAt(now) + shard},
           coalesce((select max(seq) from messages), 0) + ${SHARDS},
-          coalesce((select seq from marks where name = 'checked'), 0) + ${SHARDS})),
+          coalesce((select value from marks where name = 'checked'), 0) + ${SHARDS})),
         (select id from streams
           where owner_id = value ->> 1 and origin = value ->> 2 and source_id = value ->> 3 and streams.type = value ->> 4),
         value ->> 5, value ->> 6, value ->> 7, value ->> 8, value ->> 9, value ->> 10, value ->> 11,

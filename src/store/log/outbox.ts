@@ -1,7 +1,7 @@
 import { listOf, sql, transact } from "./db.ts";
 import { streamMatches, unsuccessful } from "./search.ts";
 
-const mark = (name: "checked" | "chased") => sql`coalesce((select seq from marks where name = ${name}), 0)`;
+const mark = (name: "checked" | "chased") => sql`coalesce((select value from marks where name = ${name}), 0)`;
 
 /** The targets of the message `m` that the log has heard nothing from. */
 const SILENT_TARGETS = sql`
@@ -17,8 +17,8 @@ export async function checkMessages(db: D1Database, before: number, limit: numbe
   const [, moved] = await transact(db, [
     sql`insert or ignore into stragglers select m.seq from messages m where m.seq in (${next}) and ${STRAGGLING}`,
     sql`
-      insert into marks (name, seq) select 'checked', seq from (${next}) where true order by seq desc limit 1
-      on conflict do update set seq = excluded.seq returning seq`,
+      insert into marks (name, value) select 'checked', seq from (${next}) where true order by seq desc limit 1
+      on conflict do update set value = excluded.value returning value`,
   ]);
   return Boolean(moved?.results.length);
 }
@@ -48,8 +48,8 @@ export async function nextStragglers(db: D1Database, limit: number): Promise<{ f
         select 1 from messages m cross join streams s on s.id = m.stream
         where m.seq = stragglers.seq and not m.routed and not s.deleted)`,
     sql`
-      insert into marks (name, seq) values ('chased', ${more ? rows.at(-1)?.seq : 0})
-      on conflict do update set seq = excluded.seq where seq != excluded.seq`,
+      insert into marks (name, value) values ('chased', ${more ? rows.at(-1)?.seq : 0})
+      on conflict do update set value = excluded.value where value != excluded.value`,
   ]);
   const found = rows.flatMap(({ seq, ownerId, routed, silentTargets, straggling }) =>
     straggling && ownerId ? [{ seq, ownerId, routed: routed === 1, silentTargets: JSON.parse(silentTargets) }] : [],

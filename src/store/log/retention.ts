@@ -55,7 +55,7 @@ export async function tidy(db: D1Database, hour: number, limit: number): Promise
       delete from streams where id in (
         select id from streams s where not exists (select 1 from messages where stream = s.id) limit ${limit})`,
     sql`
-      delete from stats where (hour, account_id, target) in (
-        select hour, account_id, target from stats where hour < ${hour} limit ${limit})`,
+      delete from stats where (hour, account_id, target, origin) in (
+        select hour, account_id, target, origin from stats where hour < ${hour} limit ${limit})`,
   ]);
 }

@@ -103,25 +103,27 @@ export const attempts = sqliteTable(
 /** Messages that the sweep found unrouted, or not yet reported by one of their targets, and keeps an eye on. */
 export const stragglers = sqliteTable("stragglers", { seq: integer("seq").primaryKey() });
 
-/** How far the sweep has got: `checked` through messages, `chased` through stragglers. */
-export const marks = sqliteTable("marks", { name: text("name").primaryKey(), seq: integer("seq").notNull() });
+/** How far the sweep has got: `checked` through messages, `chased` through stragglers, `open_from` through hours. */
+export const marks = sqliteTable("marks", { name: text("name").primaryKey(), value: integer("value").notNull() });
 
-/** Attempts by hour. */
+/** Attempts by the hour they started in, and deliveries by the hour of their message. */
 export const stats = sqliteTable(
   "stats",
   {
     hour: integer("hour").notNull(),
     accountId: text("account_id").notNull(),
     target: text("target").notNull(),
+    origin: text("origin").notNull(),
+    deliveries: integer("deliveries").notNull(),
     succeeded: integer("succeeded").notNull(),
     failed: integer("failed").notNull(),
     totalMs: integer("total_ms").notNull(),
     slowestMs: integer("slowest_ms").notNull(),
   },
-  (table) => [primaryKey({ columns: [table.hour, table.accountId, table.target] })],
+  (table) => [primaryKey({ columns: [table.hour, table.accountId, table.target, table.origin] })],
 );
 
-/** Deliveries by month. Retention leaves it alone. */
+/** Deliveries by month, for the hours that are closed. Retention leaves it alone. */
 export const usage = sqliteTable(
   "usage",
   {

@@ -1,4 +1,3 @@
-import type { Origin } from "../../core/message.ts";
 import { andAmong, listOf, sql } from "./db.ts";
 import { streamMatches, unsuccessful } from "./search.ts";
 
@@ -24,19 +23,6 @@ export const readStats = (
       sum(total_ms) as totalMs, max(slowest_ms) as slowestMs
     from stats where hour in ${listOf(hours)} and account_id = ${accountId} ${andAmong("target", targets)}
     group by 1, 2`.rows(db);
-
-export const readUsage = (db: D1Database, accountId: string, month: string) =>
-  sql`select origin, deliveries from usage where account_id = ${accountId} and month = ${month}`.rows<{
-    origin: Origin;
-    deliveries: number;
-  }>(db);
-
-/** Every account's deliveries since the install. */
-export const readLifetimeUsage = (db: D1Database) =>
-  sql`select origin, sum(deliveries) as deliveries from usage group by origin`.rows<{
-    origin: Origin;
-    deliveries: number;
-  }>(db);
 
 export const readRecentAttempts = (db: D1Database, fromHour: number) =>
   sql`select total(succeeded) as succeeded, total(failed) as failed from stats where hour >= ${fromHour}`.rows<{

@@ -1,3 +1,4 @@
+import { OPEN_FROM } from "../../../src/store/log/usage.ts";
 import type { Delivery, Evidence } from "./evidence.ts";
 import { goesTo } from "./routing.ts";
 
@@ -13,7 +14,9 @@ export function checkTotals({ cloud, deliveries, expect }: Evidence) {
     const answers = deliveries.filter(({ stored }) => stored.origin === origin && origin !== "test").map(isCounted);
     const least = answers.filter((answer) => answer === "yes").length;
     const most = answers.filter((answer) => answer !== "no").length;
-    const counted = sum("select total(deliveries) as n from usage where origin = ?", origin);
+    const counted =
+      sum("select total(deliveries) as n from usage where origin = ?", origin) +
+      sum(`select total(deliveries) as n from stats where origin = ? and hour >= ${OPEN_FROM.text}`, origin);
     expect("usage is exact", counted >= least && counted <= most, `${origin}: ${counted} for ${least}`);
   }
 
