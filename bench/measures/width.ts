@@ -41,7 +41,7 @@ async function* commandLine({ directory, server, product }) {
   const route = await timed(() => drive(lines / BATCH, project.sendBatch, 8));
   await setTimeout(10_000);
   const command = await timed(() =>
-    node(CLI, "send", "--url", server.url, "--token", server.token, "--project", project.id, "--ndjson", file),
+    node(CLI, "send", "--url", server.url, "--token", server.token, "--project", project.id, "--file", file),
   );
   const seen = `${whole((lines / command) * 1000)} / ${whole((lines / route) * 1000)} a second`;
   yield atLeast("hookline send of 100,000 lines / the batch route", seen, route / command, 0.8, "%");
