@@ -5,6 +5,7 @@ import { sha256 } from "../core/ids.ts";
 import { utf8 } from "../core/utf8.ts";
 import { DEFAULT_ACCOUNT_ID, findAccount, findApiKey } from "../store/config/accounts.ts";
 import type { EndpointScope } from "../store/config/endpoints.ts";
+import { findProjects } from "../store/config/projects.ts";
 import type { ApiKey, Project } from "../store/config/schema.ts";
 import type { Context } from "./context.ts";
 
@@ -50,7 +51,7 @@ export function newPortalToken(context: Context, project: Project, seconds: numb
   return { token: PORTAL_PREFIX + context.vault.seal("portal", grant), expiresAt };
 }
 
-function portalCaller(context: Context, token: string): Caller {
+async function portalCaller(context: Context, token: string): Promise<Caller> {
   let portal: PortalGrant;
   try {
     portal = context.vault.open("portal", token.slice(PORTAL_PREFIX.length));
@@ -60,7 +61,10 @@ function portalCaller(context: Context, token: string): Caller {
   if (portal.expiresAt <= context.clock.now()) {
     throw new HooklineError("auth.token_expired", "This portal link has expired. Ask for a new one.");
   }
-  return { role: portal.readOnly ? "portal_read_only" : "portal", accountId: portal.accountId, portal };
+  const { accountId, projectId } = portal;
+  const exists = async () => (await findProjects(context.config, accountId, [projectId]))[0];
+  if (!(await context.cache.get("portal", projectId, exists))) throw notFound("project");
+  return { role: portal.readOnly ? "portal_read_only" : "portal", accountId, portal };
 }
 
 async function keyCaller(context: Context, token: string, hash: string): Promise<Caller> {
@@ -89,7 +93,9 @@ export async function authenticate(
   const hash = sha256(token);
   const { adminTokenHash } = context.settings;
   if (adminTokenHash && sameHash(hash, adminTokenHash)) return adminCaller(context, actAs || undefined);
-  const caller = token.startsWith(PORTAL_PREFIX) ? portalCaller(context, token) : await keyCaller(context, token, hash);
+  const caller = token.startsWith(PORTAL_PREFIX)
+    ? await portalCaller(context, token)
+    : await keyCaller(context, token, hash);
   if (actAs && actAs !== caller.accountId)
     throw forbidden("Only the admin token can act as another account.", "X-Account");
   return caller;

@@ -62,3 +62,11 @@ test("an endpoint gets the next message even if the machine that made it had a c
   const { id } = await hookline.publish(project);
   await eventually(() => expect(receiver.requests).toMatchObject([{ id }]));
 });
+
+test("a portal token ends with its project", async () => {
+  const project = await hookline.project();
+  const portal = hookline.as((await hookline.api.post(`/v1/projects/${project.id}/portal-links`)).token);
+  await portal.get("/v1/event-types");
+  await hookline.api.delete(`/v1/projects/${project.id}`);
+  expect((await portal.request("GET", "/v1/event-types")).status).toBe(404);
+});
