@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 const require = createRequire(import.meta.url);
 
 /** The checkout or the installed package, whether this runs from `src` or from `dist`. */
-export const packageRoot = dirname(require.resolve("hookline/package.json"));
+const packageRoot = dirname(require.resolve("hookline/package.json"));
 
 export const packageVersion: string = require("hookline/package.json").version;
 

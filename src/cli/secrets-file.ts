@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Failure } from "./failure.ts";
+import { DEFAULT_STATE } from "./settings.ts";
 
 export function readSecrets(file: string): Record<string, string> {
   try {
@@ -16,7 +17,7 @@ export function writeSecrets(file: string, secrets: Record<string, string>) {
   const directory = dirname(file);
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   // The default directory lands in the user's own project.
-  if (directory.endsWith(".hookline")) writeFileSync(join(directory, ".gitignore"), "*\n");
+  if (directory.endsWith(DEFAULT_STATE)) writeFileSync(join(directory, ".gitignore"), "*\n");
   writeFileSync(`${file}.new`, `${JSON.stringify(secrets, null, 2)}\n`, { mode: 0o600, flush: true });
   renameSync(`${file}.new`, file);
 }

@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
 
+export const DEFAULT_STATE = ".hookline";
+
 export const SECRETS = ["ADMIN_TOKEN", "ENCRYPTION_KEY"] as const;
 
 export const OPTIONAL_SETTINGS = [

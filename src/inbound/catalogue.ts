@@ -25,7 +25,7 @@ export function describeProvider(name: ProviderName) {
 
 export const describeProviders = () => PROVIDER_NAMES.map(describeProvider);
 
-export interface Problem {
+interface Problem {
   field: string;
   message: string;
 }

@@ -6,10 +6,6 @@ import { check } from "./signatures/scheme.ts";
 import { type Source, secretsOf } from "./source.ts";
 import { type Accepted, OK, type Refusal, refuse, type Verdict } from "./verdict.ts";
 
-export type { InboundRequest } from "./reading/incoming.ts";
-export type { Source } from "./source.ts";
-export type { Reply, Verdict } from "./verdict.ts";
-
 const LONGEST_TYPE = 255;
 const PLAIN_ID = /^[\x21-\x7e]{1,128}$/;
 const SENDABLE_HEADER = /^[\t\x20-\x7e]{1,1024}$/;

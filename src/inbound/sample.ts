@@ -7,14 +7,14 @@ import { contentOf, signedUrls, TIME_FORMATS } from "./signatures/scheme.ts";
 import type { Draft } from "./signatures/slots.ts";
 import { type Source, secretsOf } from "./source.ts";
 
-export interface SampleRequest {
+interface SampleRequest {
   kind: "request";
   method: "POST";
   headers: Record<string, string>;
   body: Uint8Array;
 }
 
-export type Sample = SampleRequest | { kind: "unavailable"; message: string };
+type Sample = SampleRequest | { kind: "unavailable"; message: string };
 
 const unavailable = (message: string): Sample => ({ kind: "unavailable", message });
 

@@ -25,7 +25,7 @@ export const isSecretSetting = (provider: string, name: string): boolean =>
   PROVIDERS[provider as ProviderName].settings?.some((setting) => setting.name === name && setting.secret) ?? false;
 
 /** Named as in the API. Null removes a value. */
-export type VerificationFields = { secret?: string | null; overlap_seconds?: number } & {
+type VerificationFields = { secret?: string | null; overlap_seconds?: number } & {
   [Name in SettingName]?: string | null;
 };
 

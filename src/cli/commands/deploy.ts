@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { isEmail, OPTIONAL_SETTINGS } from "../settings.ts";
+import { DEFAULT_STATE, isEmail, OPTIONAL_SETTINGS } from "../settings.ts";
 
 export function deploy(program: Command) {
   program
@@ -9,7 +9,7 @@ export function deploy(program: Command) {
     .option("--email-from <address>", "their sender, on a domain set up for Cloudflare email (EMAIL_FROM)", parseEmail)
     .option("--set <NAME=VALUE>", "change a setting; it is kept by later deploys (repeatable)", parseSetting)
     .option("--config <file>", "your own copy of wrangler.toml")
-    .option("--state <directory>", "where generated secrets are saved", ".hookline")
+    .option("--state <directory>", "where generated secrets are saved", DEFAULT_STATE)
     .option("--health-timeout <seconds>", "how long to wait for the deployment to answer", parseSeconds, 90)
     .option("--dry-run", "build the Worker and show the plan; needs no account")
     .addHelpText(

@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { DEFAULT_STATE } from "../settings.ts";
 
 export function dev(program: Command) {
   program
     .command("dev")
     .description("run Hookline on this machine, with no Cloudflare account")
     .option("--port <number>", "port on 127.0.0.1; 0 takes any free one", parsePort, 8787)
-    .option("--state <directory>", "where all data and generated secrets are kept", ".hookline")
+    .option("--state <directory>", "where all data and generated secrets are kept", DEFAULT_STATE)
     .option("--public-only", "refuse loopback targets, as a deployment does")
     .option("--config <file>", "your own copy of wrangler.toml")
     .addHelpText(

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_STATE } from "../settings.ts";
 
 /** Adds a command that talks to a Hookline, with the flags that say which one. */
 export function remoteCommand(parent: Command, usage: string, description: string, isDefault = false) {
@@ -11,7 +12,7 @@ export function remoteCommand(parent: Command, usage: string, description: strin
     )
     .addOption(new Option("--token <token>", "the admin token or an API key").env("HOOKLINE_TOKEN"))
     .addOption(new Option("--account <id>", "with the admin token, the account to act as").env("HOOKLINE_ACCOUNT"))
-    .addOption(new Option("--state <directory>", "where `hookline dev` keeps its state").default(".hookline"))
+    .addOption(new Option("--state <directory>", "where `hookline dev` keeps its state").default(DEFAULT_STATE))
     .optionsGroup("Options:")
     .option("--json", "print JSON, for scripts");
 }

@@ -1,7 +1,7 @@
 import WebSocket from "ws";
 import { type Reply, type Request, requestReader } from "./frames.ts";
 
-export interface SocketOptions {
+interface SocketOptions {
   url: string;
   headers: Record<string, string>;
   heartbeatMs: number;
@@ -11,7 +11,7 @@ export interface SocketOptions {
 }
 
 /** Why a connection ended: null if we ended it as planned. `status` is that of a refused handshake. */
-export interface Ending {
+interface Ending {
   reason: string | null;
   status?: number;
 }

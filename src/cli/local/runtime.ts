@@ -10,7 +10,7 @@ import { claimState, storedSecrets } from "./state.ts";
 import { superviseWorkerd } from "./workerd.ts";
 import { configuredWorkers } from "./workers.ts";
 
-export interface RuntimeOptions {
+interface RuntimeOptions {
   /** The directory for all data and generated secrets. */
   state: string;
   /** The Worker's source file. Default: the configuration's `main`. */

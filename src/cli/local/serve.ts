@@ -22,7 +22,7 @@ export async function serve({ port, state, publicOnly, config }: Options) {
   const runtime = await startRuntime({ port, state, config, vars, output });
   announce(state, runtime);
   output.write(welcome(runtime, resolve(state)));
-  keepSweeping(runtime.sweep, output);
+  void keepSweeping(runtime.sweep, output);
 
   console.error(`error: The Workers runtime stopped (${await runtime.crashed}). Start again to carry on.`);
   process.exit(1);

@@ -1,4 +1,4 @@
-import { ApiError, type Delivery, type Message } from "../../client/index.ts";
+import { ApiError, type Delivery, type Hookline, type Message } from "../../client/index.ts";
 import { exitCodeOf } from "../exit-codes.ts";
 import { counted, note, plainLines, print, printFields, printJson, printTable, whenOutputCloses } from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
@@ -29,6 +29,10 @@ export const filtersOf = ({ project, type, origin, source, since }: Filters) => 
   since,
 });
 
+/** Newest first. */
+export const attemptsOf = (messages: Hookline["messages"], id: string) =>
+  collect(messages.attempts(id, { limit: LARGEST_PAGE }));
+
 const countedDeliveries = (count: number) => counted(count, "delivery", "deliveries");
 
 function outcomeOf({ delivery_counts, routed }: Message) {
@@ -52,10 +56,7 @@ export function list(
 
 export async function get(id: string, options: RemoteOptions) {
   const { messages } = connect(options);
-  const [message, attempts] = await Promise.all([
-    messages.get(id),
-    collect(messages.attempts(id, { limit: LARGEST_PAGE })),
-  ]);
+  const [message, attempts] = await Promise.all([messages.get(id), attemptsOf(messages, id)]);
   if (options.json) return printJson({ ...message, attempts });
 
   printFields({

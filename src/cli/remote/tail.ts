@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { ApiError, type Attempt, type Hookline, isTransient, type Message } from "../../client/index.ts";
 import { colored, note, plain, print, printJson, timeOfDay, whenOutputCloses } from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
-import { type Filters, filtersOf } from "./messages.ts";
+import { attemptsOf, type Filters, filtersOf } from "./messages.ts";
 import { collect, LARGEST_PAGE } from "./show.ts";
 
 const POLL_MS = 1000;
@@ -69,7 +69,7 @@ class Tail {
 
   private async check(id: string, printed: Set<string>) {
     const { routed, deliveries } = await this.messages.get(id);
-    const attempts = await collect(this.messages.attempts(id, { limit: LARGEST_PAGE }));
+    const attempts = await attemptsOf(this.messages, id);
     for (const attempt of attempts.reverse()) {
       if (!printed.has(attempt.id)) this.printAttempt(id, attempt);
       printed.add(attempt.id);

@@ -6,7 +6,7 @@ export interface Line {
   message: string;
 }
 
-export interface BatchEvents {
+interface BatchEvents {
   accepted(receipts: Receipt[]): void;
   /** May throw, to stop the sending. */
   refused(line: Line, reason: string, error: ApiError): void;

@@ -39,7 +39,7 @@ export function refuseDocument(firstLine: Buffer | null, { type }: Defaults) {
   throw new Failure(`This is a JSON document, not one JSON value on each line. \`jq -c ${filter}\` converts it.`);
 }
 
-export interface Defaults {
+interface Defaults {
   project?: string;
   deliver_at?: string;
   /** With a type, a line is a payload and not a whole message. */

@@ -15,7 +15,7 @@ export interface Evidence {
   toleranceSeconds: number;
 }
 
-export interface Problem {
+interface Problem {
   /** `secret_form` is the right secret, written wrongly. */
   cause: "headers" | "secret_form" | "secret" | "body" | "timestamp" | "secret_or_body";
   message: string;

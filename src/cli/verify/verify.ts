@@ -2,7 +2,7 @@ import { EXIT, usageError } from "../exit-codes.ts";
 import { Failure } from "../failure.ts";
 import { nameOf, parseJson, readBytes, STDIN, textOf } from "../input.ts";
 import { connect, type RemoteOptions } from "../remote/connect.ts";
-import { collect, LARGEST_PAGE } from "../remote/show.ts";
+import { attemptsOf } from "../remote/messages.ts";
 import { colored, plain, print, printJson } from "../terminal.ts";
 import { diagnose } from "./diagnose.ts";
 
@@ -34,7 +34,7 @@ const lowerCased = (headers: [string, unknown][]) =>
 /** What Hookline sent: the body, and the newest attempt to each endpoint. */
 async function fromLog(id: string, options: Options) {
   const { messages } = connect(options);
-  const all = await collect(messages.attempts(id, { limit: LARGEST_PAGE }));
+  const all = await attemptsOf(messages, id);
   const wanted = all.filter(({ endpoint_id }) => !options.endpoint || endpoint_id === options.endpoint);
   const attempts = [...new Map(wanted.reverse().map((attempt) => [attempt.endpoint_id, attempt])).values()];
   if (attempts.length === 0) throw new Failure("The log has no such attempt, so there is no signature to check.");

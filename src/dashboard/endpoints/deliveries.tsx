@@ -7,9 +7,9 @@ import { DeliveryBadge, STATUS_CHOICES } from "../log/status.tsx";
 import { Button } from "../ui/button.tsx";
 import { NoMatch, SelectFilter, useFilters } from "../ui/filters.tsx";
 import { Card } from "../ui/page.tsx";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
+import { Empty } from "../ui/states.tsx";
 import { RelativeTime, Time } from "../ui/time.tsx";
 import { TimeFilter, useTimeWindow } from "../ui/time-window.tsx";
 
@@ -63,35 +63,29 @@ export function Deliveries({ id, onRecover }: { id: string; onRecover(from?: str
         </div>
       }
     >
-      <Loaded query={query}>
-        {({ data, next_cursor }) => (
-          <>
-            <Table
-              label="Deliveries"
-              rows={data}
-              keyOf={(row) => row.message_id}
-              columns={[
-                { title: "Status", cell: (row) => <DeliveryBadge delivery={row} /> },
-                { title: "Event", kind: "main", cell: (row) => <MessageCell id={row.message_id} {...row} /> },
-                { title: "Last answer", kind: "wide", cell: (row) => <Outcome delivery={row} /> },
-                { title: "Attempts", kind: "wide", cell: (row) => row.attempt_count },
-                { title: "Accepted", kind: "medium", cell: (row) => <Time at={row.created_at} /> },
-                canWrite && { title: "Actions", kind: "end", cell: actions },
-              ]}
-              empty={
-                Object.values(filters).some(Boolean) ? (
-                  <NoMatch />
-                ) : (
-                  <Empty icon={Inbox} title="No deliveries yet">
-                    They appear here as they happen. A test shows whether the receiver is ready.
-                  </Empty>
-                )
-              }
-            />
-            <Pager paging={paging} next={next_cursor} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        label="Deliveries"
+        query={query}
+        paging={paging}
+        keyOf={(row) => row.message_id}
+        columns={[
+          { title: "Status", cell: (row) => <DeliveryBadge delivery={row} /> },
+          { title: "Event", kind: "main", cell: (row) => <MessageCell id={row.message_id} {...row} /> },
+          { title: "Last answer", kind: "wide", cell: (row) => <Outcome delivery={row} /> },
+          { title: "Attempts", kind: "wide", cell: (row) => row.attempt_count },
+          { title: "Accepted", kind: "medium", cell: (row) => <Time at={row.created_at} /> },
+          canWrite && { title: "Actions", kind: "end", cell: actions },
+        ]}
+        empty={
+          Object.values(filters).some(Boolean) ? (
+            <NoMatch />
+          ) : (
+            <Empty icon={Inbox} title="No deliveries yet">
+              They appear here as they happen. A test shows whether the receiver is ready.
+            </Empty>
+          )
+        }
+      />
     </Card>
   );
 }

@@ -10,9 +10,9 @@ import type { Bucket, Endpoint } from "../data/types.ts";
 import { ProjectName } from "../projects/choice.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { successRate } from "../ui/format.ts";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
+import { Empty } from "../ui/states.tsx";
 import { EndpointBadge, EndpointEvents, shortUrl } from "./labels.tsx";
 import { maskOf, RevealedSecret } from "./secret.tsx";
 
@@ -75,31 +75,25 @@ export function EndpointTable({ project, empty, ...filters }: Props) {
   const withProject = !IS_PORTAL && !project;
 
   return (
-    <Loaded query={project ? ofProject : ofAccount}>
-      {({ data, next_cursor }) => (
-        <>
-          <Table
-            label="Endpoints"
-            rows={data}
-            keyOf={({ id }) => id}
-            columns={[
-              { title: "URL", kind: "main", cell: (row) => <UrlCell endpoint={row} withProject={withProject} /> },
-              { title: "Events", kind: "wide", cell: (row) => <EndpointEvents endpoint={row} most={1} /> },
-              { title: "Secret", kind: "wide", cell: (row) => <SecretCell endpoint={row} /> },
-              { title: "Status", cell: (row) => <EndpointBadge endpoint={row} /> },
-              { title: "Last 24 hours", kind: "medium", cell: ({ activity }) => <DayCell activity={activity} /> },
-            ]}
-            empty={
-              empty ?? (
-                <Empty icon={Webhook} title="No endpoints yet">
-                  An endpoint is a URL that webhooks are sent to, signed and retried until they arrive.
-                </Empty>
-              )
-            }
-          />
-          <Pager paging={paging} next={next_cursor} />
-        </>
-      )}
-    </Loaded>
+    <PagedTable
+      label="Endpoints"
+      query={project ? ofProject : ofAccount}
+      paging={paging}
+      keyOf={({ id }) => id}
+      columns={[
+        { title: "URL", kind: "main", cell: (row) => <UrlCell endpoint={row} withProject={withProject} /> },
+        { title: "Events", kind: "wide", cell: (row) => <EndpointEvents endpoint={row} most={1} /> },
+        { title: "Secret", kind: "wide", cell: (row) => <SecretCell endpoint={row} /> },
+        { title: "Status", cell: (row) => <EndpointBadge endpoint={row} /> },
+        { title: "Last 24 hours", kind: "medium", cell: ({ activity }) => <DayCell activity={activity} /> },
+      ]}
+      empty={
+        empty ?? (
+          <Empty icon={Webhook} title="No endpoints yet">
+            An endpoint is a URL that webhooks are sent to, signed and retried until they arrive.
+          </Empty>
+        )
+      }
+    />
   );
 }

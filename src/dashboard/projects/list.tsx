@@ -5,9 +5,9 @@ import { api, KEEP } from "../data/client.ts";
 import { policyName } from "../policies/summary.tsx";
 import { TextFilter, useFilters } from "../ui/filters.tsx";
 import { Card, Page } from "../ui/page.tsx";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
+import { Empty } from "../ui/states.tsx";
 import { RelativeTime } from "../ui/time.tsx";
 import { AddProject } from "./form.tsx";
 
@@ -21,38 +21,32 @@ export function ProjectsScreen() {
         <TextFilter search name="search" label="Search by name or id" />
       </div>
       <Card flush>
-        <Loaded query={query}>
-          {({ data, next_cursor }) => (
-            <>
-              <Table
-                label="Projects"
-                rows={data}
-                keyOf={({ id }) => id}
-                columns={[
-                  {
-                    title: "Name",
-                    kind: "main",
-                    cell: (project) => (
-                      <Link href={`/projects/${project.id}`} className="row-link clip">
-                        {projectLabel(project)}
-                      </Link>
-                    ),
-                  },
-                  { title: "Your id", cell: ({ uid }) => <code className="clip muted">{uid ?? "–"}</code> },
-                  { title: "Policy", kind: "medium", cell: ({ policy }) => policyName(policy) },
-                  { title: "Envelope", kind: "wide", cell: ({ envelope }) => <code>{envelope}</code> },
-                  { title: "Created", kind: "medium", cell: ({ created_at }) => <RelativeTime at={created_at} /> },
-                ]}
-                empty={
-                  <Empty icon={Boxes} title={search ? "No project matches" : "No projects yet"}>
-                    A project holds endpoints and sources, and sets how their deliveries are retried.
-                  </Empty>
-                }
-              />
-              <Pager paging={paging} next={next_cursor} />
-            </>
-          )}
-        </Loaded>
+        <PagedTable
+          label="Projects"
+          query={query}
+          paging={paging}
+          keyOf={({ id }) => id}
+          columns={[
+            {
+              title: "Name",
+              kind: "main",
+              cell: (project) => (
+                <Link href={`/projects/${project.id}`} className="row-link clip">
+                  {projectLabel(project)}
+                </Link>
+              ),
+            },
+            { title: "Your id", cell: ({ uid }) => <code className="clip muted">{uid ?? "–"}</code> },
+            { title: "Policy", kind: "medium", cell: ({ policy }) => policyName(policy) },
+            { title: "Envelope", kind: "wide", cell: ({ envelope }) => <code>{envelope}</code> },
+            { title: "Created", kind: "medium", cell: ({ created_at }) => <RelativeTime at={created_at} /> },
+          ]}
+          empty={
+            <Empty icon={Boxes} title={search ? "No project matches" : "No projects yet"}>
+              A project holds endpoints and sources, and sets how their deliveries are retried.
+            </Empty>
+          }
+        />
       </Card>
     </Page>
   );

@@ -18,7 +18,7 @@ export interface Schema {
   oneOf?: Schema[];
 }
 
-export type Content = Record<string, { schema: Schema }>;
+type Content = Record<string, { schema: Schema }>;
 
 export interface Operation {
   operationId: string;

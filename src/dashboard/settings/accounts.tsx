@@ -9,9 +9,8 @@ import { Input } from "../ui/field.tsx";
 import { Form, type Values } from "../ui/form.tsx";
 import { number } from "../ui/format.ts";
 import { Card } from "../ui/page.tsx";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
 import { ShownOnce } from "./api-keys.tsx";
 
 type Account = Schemas["Account"];
@@ -85,25 +84,19 @@ export function Accounts() {
   );
   return (
     <Card title="Accounts" about="Each has its own projects, keys and usage." actions={add} flush>
-      <Loaded query={query}>
-        {({ data, next_cursor }) => (
-          <>
-            <Table
-              label="Accounts"
-              rows={data}
-              keyOf={({ id }) => id}
-              columns={[
-                { title: "Name", kind: "main", cell: (row) => <b className="clip">{accountLabel(row)}</b> },
-                { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
-                { title: "Free quota", kind: "medium", cell: (row) => number(row.free_quota) },
-                { title: "Actions", kind: "end", cell: (row) => <Actions account={row} /> },
-              ]}
-              empty={null}
-            />
-            <Pager paging={paging} next={next_cursor} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        label="Accounts"
+        query={query}
+        paging={paging}
+        keyOf={({ id }) => id}
+        columns={[
+          { title: "Name", kind: "main", cell: (row) => <b className="clip">{accountLabel(row)}</b> },
+          { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
+          { title: "Free quota", kind: "medium", cell: (row) => number(row.free_quota) },
+          { title: "Actions", kind: "end", cell: (row) => <Actions account={row} /> },
+        ]}
+        empty={null}
+      />
     </Card>
   );
 }

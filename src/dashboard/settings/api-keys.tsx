@@ -8,9 +8,9 @@ import { Input, Select } from "../ui/field.tsx";
 import { Form, type Values } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
+import { Empty } from "../ui/states.tsx";
 import { RelativeTime } from "../ui/time.tsx";
 
 type ApiKey = Schemas["ApiKey"];
@@ -55,30 +55,24 @@ export function ApiKeys() {
   );
   return (
     <Card title="API keys" about="Each acts as this account." actions={add} flush>
-      <Loaded query={query}>
-        {({ data, next_cursor }) => (
-          <>
-            <Table
-              label="API keys"
-              rows={data}
-              keyOf={({ id }) => id}
-              columns={[
-                { title: "Name", kind: "main", cell: (key) => <b className="clip">{key.name ?? key.id}</b> },
-                { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
-                { title: "Access", cell: ({ scope }) => SCOPES[scope] },
-                { title: "Created", kind: "medium", cell: (key) => <RelativeTime at={key.created_at} /> },
-                { title: "Actions", kind: "end", cell: revoke },
-              ]}
-              empty={
-                <Empty icon={KeyRound} title="No API keys yet">
-                  Give each app its own, so that the admin token stays with you.
-                </Empty>
-              }
-            />
-            <Pager paging={paging} next={next_cursor} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        label="API keys"
+        query={query}
+        paging={paging}
+        keyOf={({ id }) => id}
+        columns={[
+          { title: "Name", kind: "main", cell: (key) => <b className="clip">{key.name ?? key.id}</b> },
+          { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
+          { title: "Access", cell: ({ scope }) => SCOPES[scope] },
+          { title: "Created", kind: "medium", cell: (key) => <RelativeTime at={key.created_at} /> },
+          { title: "Actions", kind: "end", cell: revoke },
+        ]}
+        empty={
+          <Empty icon={KeyRound} title="No API keys yet">
+            Give each app its own, so that the admin token stays with you.
+          </Empty>
+        }
+      />
     </Card>
   );
 }

@@ -6,9 +6,9 @@ import { ProjectName } from "../projects/choice.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { CopyButton } from "../ui/copy.tsx";
 import { Card, Page } from "../ui/page.tsx";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
+import { Empty } from "../ui/states.tsx";
 import { AddSource } from "./form.tsx";
 import { Monogram, sourceLabel, useProvider } from "./providers.tsx";
 
@@ -47,28 +47,22 @@ export function SourcesScreen() {
   return (
     <Page title="Sources" about="URLs that take other services' webhooks and relay them." actions={<AddSource />}>
       <Card flush>
-        <Loaded query={query}>
-          {({ data, next_cursor }) => (
-            <>
-              <Table
-                label="Sources"
-                rows={data}
-                keyOf={({ id }) => id}
-                columns={[
-                  { title: "Name", kind: "main", cell: (source) => <NameCell source={source} /> },
-                  { title: "URL", kind: "medium", cell: urlCell },
-                  { title: "Status", cell: (source) => <SourceBadge source={source} /> },
-                ]}
-                empty={
-                  <Empty icon={Inbox} title="No sources yet">
-                    A source verifies what Stripe, GitHub or another sender posts, keeps it, and relays it with retries.
-                  </Empty>
-                }
-              />
-              <Pager paging={paging} next={next_cursor} />
-            </>
-          )}
-        </Loaded>
+        <PagedTable
+          label="Sources"
+          query={query}
+          paging={paging}
+          keyOf={({ id }) => id}
+          columns={[
+            { title: "Name", kind: "main", cell: (source) => <NameCell source={source} /> },
+            { title: "URL", kind: "medium", cell: urlCell },
+            { title: "Status", cell: (source) => <SourceBadge source={source} /> },
+          ]}
+          empty={
+            <Empty icon={Inbox} title="No sources yet">
+              A source verifies what Stripe, GitHub or another sender posts, keeps it, and relays it with retries.
+            </Empty>
+          }
+        />
       </Card>
     </Page>
   );

@@ -7,9 +7,9 @@ import { Badge, type Tone } from "../ui/badge.tsx";
 import { NoMatch, SelectFilter, useFilters } from "../ui/filters.tsx";
 import { bytes, number } from "../ui/format.ts";
 import { Card } from "../ui/page.tsx";
-import { Pager, usePaging } from "../ui/pager.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
-import { Table } from "../ui/table.tsx";
+import { PagedTable } from "../ui/paged-table.tsx";
+import { usePaging } from "../ui/pager.tsx";
+import { Empty } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 
 type SourceRequest = Schemas["SourceRequest"];
@@ -63,34 +63,28 @@ export function Requests({ id }: { id: string }) {
         </div>
       }
     >
-      <Loaded query={query}>
-        {({ data, next_cursor }) => (
-          <>
-            <Table
-              label="Requests"
-              rows={data}
-              keyOf={(request) => request.id}
-              columns={[
-                { title: "Verdict", cell: verdictCell },
-                { title: "Request", kind: "main", cell: requestCell },
-                { title: "Deliveries", kind: "medium", cell: deliveryCell },
-                { title: "Size", kind: "wide", cell: ({ size }) => (size === null ? "–" : bytes(size)) },
-                { title: "Received", kind: "medium", cell: (request) => <Time at={request.received_at} /> },
-              ]}
-              empty={
-                verdict ? (
-                  <NoMatch />
-                ) : (
-                  <Empty icon={Radio} title="Waiting for the first request">
-                    Each one appears here as it arrives, with the reason if it is refused.
-                  </Empty>
-                )
-              }
-            />
-            <Pager paging={paging} next={next_cursor} />
-          </>
-        )}
-      </Loaded>
+      <PagedTable
+        label="Requests"
+        query={query}
+        paging={paging}
+        keyOf={(request) => request.id}
+        columns={[
+          { title: "Verdict", cell: verdictCell },
+          { title: "Request", kind: "main", cell: requestCell },
+          { title: "Deliveries", kind: "medium", cell: deliveryCell },
+          { title: "Size", kind: "wide", cell: ({ size }) => (size === null ? "–" : bytes(size)) },
+          { title: "Received", kind: "medium", cell: (request) => <Time at={request.received_at} /> },
+        ]}
+        empty={
+          verdict ? (
+            <NoMatch />
+          ) : (
+            <Empty icon={Radio} title="Waiting for the first request">
+              Each one appears here as it arrives, with the reason if it is refused.
+            </Empty>
+          )
+        }
+      />
     </Card>
   );
 }

@@ -11,7 +11,9 @@ export function usePaging(filters: unknown = null) {
   return { cursor: cursors.at(-1), cursors, go: (next: string[]) => setState({ key, cursors: next }) };
 }
 
-export function Pager({ paging, next }: { paging: ReturnType<typeof usePaging>; next: string | null }) {
+export type Paging = ReturnType<typeof usePaging>;
+
+export function Pager({ paging, next }: { paging: Paging; next: string | null }) {
   const { cursors, go } = paging;
   if (!next && cursors.length === 0) return null;
   return (

@@ -24,7 +24,7 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
   );
 }
 
-export function Loading() {
+function Loading() {
   return (
     <div className="skeleton" role="status" aria-label="Loading">
       <span />
@@ -34,7 +34,7 @@ export function Loading() {
   );
 }
 
-interface Query<Data> {
+export interface Query<Data> {
   data: Data | undefined;
   error: unknown;
   refetch(): unknown;

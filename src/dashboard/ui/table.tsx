@@ -7,7 +7,7 @@ export interface Column<Row> {
   kind?: "main" | "wide" | "medium" | "end";
 }
 
-interface Props<Row> {
+export interface TableProps<Row> {
   label: string;
   rows: Row[];
   keyOf(row: Row): string;
@@ -16,7 +16,7 @@ interface Props<Row> {
 }
 
 /** A link of the class `row-link` in any cell makes its whole row clickable. */
-export function Table<Row>({ label, rows, keyOf, columns, empty }: Props<Row>) {
+export function Table<Row>({ label, rows, keyOf, columns, empty }: TableProps<Row>) {
   if (rows.length === 0) return empty;
   const shown = columns.filter((column) => column !== false);
   return (

@@ -3,7 +3,7 @@ import type { Buffer } from "node:buffer";
 import { MIB } from "../../core/limits.ts";
 
 /** A longer value is cut here. Types and ids stand at the start of the JSON that a field may hold. */
-export const LONGEST_FIELD = MIB;
+const LONGEST_FIELD = MIB;
 
 function textUntil(body: Buffer, start: number, end: string): string {
   const rest = body.subarray(start, start + LONGEST_FIELD);
