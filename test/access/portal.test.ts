@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startOffline } from "./offline.ts";
+import { startOffline } from "../support/offline.ts";
 import { callOf, createTenant, EVENT, operations, settled } from "./tenant.ts";
 
 let hookline;

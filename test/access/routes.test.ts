@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { createApp } from "../../src/api/app.ts";
 import { eventually } from "../support/hookline.ts";
-import { startOffline } from "./offline.ts";
+import { startOffline } from "../support/offline.ts";
 import { callOf, createProject, createTenant, idsOf, operations } from "./tenant.ts";
 
 // Who may do what, written apart from the routes' own declarations. A route not named here is for full keys.

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually } from "../support/hookline.ts";
-import { startOffline } from "./offline.ts";
+import { startOffline } from "../support/offline.ts";
 import { callOf, createTenant, EVENT, operations, settled } from "./tenant.ts";
 
 const secrets = Object.fromEntries(

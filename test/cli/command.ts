@@ -1,38 +1,23 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { expect, onTestFinished } from "vitest";
-import { hookline, scratch } from "./dev-process.ts";
-
-const withoutOurs = Object.entries(process.env).filter(([name]) => !/^(HOOKLINE_|npm_lifecycle)/.test(name));
+import { expect } from "vitest";
+import { scratch } from "../support/files.ts";
+import { hookline, launch } from "../support/process.ts";
 
 /** Starts the built command in an empty directory. `input` is its standard input; null leaves that open. */
-export function start(args, { env = {}, cwd = scratch(), input = "", node = [] } = {}) {
+function start(args, { env = {}, cwd = scratch(), input = "", node = [] } = {}) {
   const [executable, script] = hookline;
-  const child = spawn(executable, [...node, script, ...args], {
-    cwd,
-    env: { ...Object.fromEntries(withoutOurs), ...env },
-  });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  child.stdin.on("error", () => {});
-  if (input !== null) child.stdin.end(input);
-  const running = {
-    child,
-    stdout: "",
-    stderr: "",
+  const outsideNpm = { npm_lifecycle_event: undefined, npm_lifecycle_script: undefined };
+  const running = launch([executable, ...node, script, ...args], { cwd, env: { ...outsideNpm, ...env } });
+  running.child.stdin.on("error", () => {});
+  if (input !== null) running.child.stdin.end(input);
+  return Object.assign(running, {
     /** Each whole line printed so far, as JSON. */
     records: () =>
       running.stdout
         .split("\n")
         .slice(0, -1)
         .map((line) => JSON.parse(line)),
-    ended: once(child, "close").then(([code]) => ({ code, stdout: running.stdout, stderr: running.stderr })),
-  };
-  for (const name of ["stdout", "stderr"]) {
-    child[name].setEncoding("utf8").on("data", (text) => {
-      running[name] += text;
-    });
-  }
-  return running;
+    ended: running.ended.then(({ code }) => ({ code, stdout: running.stdout, stderr: running.stderr })),
+  });
 }
 
 export const run = (args, options) => start(args, options).ended;

@@ -2,8 +2,10 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { addressAmong, awaitHealth } from "../../src/cli/deploy/health.ts";
+import { root, scratch, writeConfig } from "../support/files.ts";
+import { hookline, launch } from "../support/process.ts";
+import { receive } from "../support/receive.ts";
 import { startStandIn } from "./deploy-stand-in.ts";
-import { hookline, launch, root, scratch, writeConfig } from "./dev-process.ts";
 
 vi.setConfig({ testTimeout: 240_000 });
 
@@ -83,7 +85,7 @@ test("a dry run, a bad flag and a weak secret change nothing", async () => {
 });
 
 test("the health check names what it last saw", async () => {
-  const { url } = await setUp();
+  const { url } = await receive(() => 404);
   await expect(awaitHealth(url, 2)).rejects.toThrow("is not healthy (status 404)");
 });
 

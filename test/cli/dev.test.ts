@@ -3,7 +3,8 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { hookline, launch, scratch, serve, writeConfig } from "./dev-process.ts";
+import { scratch, writeConfig } from "../support/files.ts";
+import { hookline, launch, serve } from "../support/process.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
 

@@ -5,10 +5,11 @@ import { connect, createServer } from "node:net";
 import { Webhook } from "standardwebhooks";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
-import { receive, useHookline } from "../support/controlled.ts";
+import { useHookline } from "../support/controlled.ts";
+import { scratch } from "../support/files.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 import { commandFor, failedWith } from "./command.ts";
-import { scratch } from "./dev-process.ts";
 
 const server = useHookline();
 let api;

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { startReceiver } from "../support/receiver.ts";
+import { expect, test } from "vitest";
+import { scratch } from "../support/files.ts";
+import { hookline, serve } from "../support/process.ts";
+import { receive } from "../support/receive.ts";
 import { failedWith, run } from "./command.ts";
-import { hookline, scratch, serve } from "./dev-process.ts";
 import { expectLocalLoop } from "./local-loop.ts";
 
 test("commands find the hookline dev of their directory, and its token goes nowhere else", async () => {
@@ -12,8 +13,7 @@ test("commands find the hookline dev of their directory, and its token goes nowh
   await expectLocalLoop(hookline, cwd);
   expect((await run(["projects", "--url", dev.url], { cwd })).stdout).toContain("shop");
 
-  const other = await startReceiver();
-  onTestFinished(other.stop);
+  const other = await receive();
   expect(await run(["projects", "--url", other.url], { cwd })).toMatchObject(failedWith(2, "needs a token"));
   expect(other.requests).toEqual([]);
 

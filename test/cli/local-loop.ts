@@ -1,19 +1,17 @@
 import { Webhook } from "standardwebhooks";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { eventually } from "../support/hookline.ts";
-import { startReceiver } from "../support/receiver.ts";
-import { launch } from "./dev-process.ts";
+import { launch } from "../support/process.ts";
+import { receive } from "../support/receive.ts";
 
 /** Beside a `hookline dev` that runs in `cwd`, and with no address or token: relays a Stripe sample to a receiver. */
 export async function expectLocalLoop(hookline, cwd) {
-  const env = { HOOKLINE_URL: undefined, HOOKLINE_TOKEN: undefined };
-  const start = (...args) => launch([...hookline, ...args], { cwd, env });
+  const start = (...args) => launch([...hookline, ...args], { cwd });
   async function run(...args) {
     const { code, output } = await start(...args).ended;
     expect(code, output).toBe(0);
   }
-  const receiver = await startReceiver();
-  onTestFinished(receiver.stop);
+  const receiver = await receive();
 
   await run("projects", "create", "shop");
   await run("sources", "create", "stripe", "--project", "shop", "--secret", "whsec_fromStripe");

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { scratch } from "../support/files.ts";
 import { eventually, startHookline } from "../support/hookline.ts";
-import { startReceiver } from "../support/receiver.ts";
+import { receive } from "../support/receive.ts";
 import { commandFor, failedWith } from "./command.ts";
-import { scratch } from "./dev-process.ts";
 
 const EXACT = '{"b":1,"2":0,"n":9007199254740993,"f":1.10, "e":"\\u001B é\u2028"}';
 
@@ -130,12 +130,11 @@ test("a line from a pipe that stays open is sent without waiting for more", asyn
 });
 
 test("input larger than the heap is sent, with a bounded number of batches in flight", async () => {
-  const api = await startReceiver((request, response) => {
+  const api = await receive((request, response) => {
     api.requests.length = 0;
     const data = JSON.parse(request.text).messages.map(() => ({ duplicate: false }));
     response.end(JSON.stringify({ data }));
   });
-  onTestFinished(api.stop);
   const options = { input: null, node: ["--max-old-space-size=48"] };
   const sending = commandFor({ url: api.url, token: "t" }).start(["send", "-p", "demo"], options);
   const hundred = `${line(1, { payload: "x".repeat(1000) })}\n`.repeat(100);

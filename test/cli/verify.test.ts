@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { diagnose } from "../../src/cli/verify/diagnose.ts";
+import { scratch } from "../support/files.ts";
 import { run } from "./command.ts";
-import { scratch } from "./dev-process.ts";
 
 const TEXT = "0123456789abcdef0123456789abcdef";
 const STANDARD = `whsec_${btoa(TEXT)}`;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ApiError, ArgumentError, ConnectionError, createClient } from "../../src/client/index.ts";
 import { startHookline } from "../support/hookline.ts";
-import { startReceiver } from "../support/receiver.ts";
+import { receive } from "../support/receive.ts";
 
 const EXACT = '{"b":1,"2":0,"n":9007199254740993,"f":1.10,"e":"\\u001B"}';
 
@@ -102,8 +102,7 @@ async function workerThatUsesTheClient() {
 }
 
 async function clientOf(respond, options) {
-  const api = await startReceiver(respond);
-  onTestFinished(api.stop);
+  const api = await receive(respond);
   return { api, hookline: createClient({ url: api.url, token: "t", ...options }) };
 }
 

@@ -1,15 +1,14 @@
 import { Webhook } from "standardwebhooks";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { eventually } from "../support/hookline.ts";
-import { startReceiver } from "../support/receiver.ts";
+import { receive } from "../support/receive.ts";
 import { button, dialog, field, fillIn, link, sees } from "./browser.ts";
 
 const shownSecret = (scope) => scope.getByText(/^whsec_[\w+/=]+$/).textContent();
 
 /** An endpoint's whole life, which is the same for an operator and for a portal's customer. Starts at the list. */
 export async function endpointJourney(page, api, project) {
-  const receiver = await startReceiver((_, response) => void response.writeHead(500).end("the database is down"));
-  onTestFinished(receiver.stop);
+  const receiver = await receive((_, response) => void response.writeHead(500).end("the database is down"));
   await api.put("/v1/event-types/order.placed", { description: "An order came in." });
 
   await button(page, "Add endpoint").click();

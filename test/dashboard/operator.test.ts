@@ -1,6 +1,6 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, startHookline } from "../support/hookline.ts";
-import { startReceiver } from "../support/receiver.ts";
+import { receive } from "../support/receive.ts";
 import {
   button,
   describeInBrowser,
@@ -30,15 +30,13 @@ describeInBrowser("the dashboard", () => {
     const { api_key: key } = await hookline.api.post("/v1/accounts", {});
     const api = hookline.as(key);
     const project = await api.post("/v1/projects", { name: "Acme" });
-    const receiver = await startReceiver();
-    onTestFinished(receiver.stop);
+    const receiver = await receive();
     const open = (path) => openPage(browser, `${hookline.url}${path}#token=${key}`);
     return { api, project, receiver, open, home: `/v1/projects/${project.id}` };
   }
 
   test("signs in by keyboard, and walks an empty install to its first delivery", async () => {
-    const receiver = await startReceiver();
-    onTestFinished(receiver.stop);
+    const receiver = await receive();
     const page = await openPage(browser, hookline.url);
     await field(page, "Token").fill("wrong");
     await page.keyboard.press("Enter");

@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { freePort } from "../../src/cli/local/port.ts";
 import { snippetsFor } from "../../src/dashboard/endpoints/snippets.ts";
 import { eventually, startHookline } from "../support/hookline.ts";
+import { launch } from "../support/process.ts";
 
 let hookline;
 beforeAll(async () => {
@@ -55,8 +55,7 @@ test.each(["hmac", "ed25519"])("the JavaScript receiver shown for %s takes only 
   const project = await hookline.api.post("/v1/projects", {});
   const endpoint = await hookline.api.post(`/v1/projects/${project.id}/endpoints`, { url, signature });
   const env = { PORT: String(port), WEBHOOK_SECRET: endpoint.standard_webhooks_secret };
-  const receiver = spawn(process.execPath, ["--input-type=module", "-e", snippetsFor(endpoint).javascript], { env });
-  onTestFinished(() => void receiver.kill());
+  launch([process.execPath, "--input-type=module", "-e", snippetsFor(endpoint).javascript], { env });
   await eventually(() => fetch(url));
 
   const result = await hookline.api.post(`/v1/endpoints/${endpoint.id}/test`, { check_signature: true });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { idsOf, range, receive, useHookline } from "../support/controlled.ts";
+import { idsOf, range, useHookline } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 
 const hookline = useHookline();
 const loseQueueMessages = () => hookline.fail({ binding: "QUEUE", effect: "drop" });

@@ -1,10 +1,10 @@
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startHookline } from "../support/hookline.ts";
 
 test("requests that share a write each carry on as themselves, also once the code is optimised", async () => {
   const hookline = await startHookline({
-    entry: fileURLToPath(new URL("hot-group-commit-worker.ts", import.meta.url)),
+    entry: join(import.meta.dirname, "hot-group-commit-worker.ts"),
   });
   onTestFinished(() => hookline.stop());
   await hookline.api.get("/heat");

@@ -1,8 +1,9 @@
 import { createHmac } from "node:crypto";
 import { createRequire } from "node:module";
 import { describe, expect, test } from "vitest";
-import { idsOf, range, receive, useHookline, verifies } from "../support/controlled.ts";
+import { idsOf, range, useHookline, verifies } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 
 const hookline = useHookline();
 const AWKWARD = String.raw`{"b":1,"2":0,"1":0,"n":9007199254740993,"f":1.10,"e":"\u001B"}`;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { receive, useHookline } from "../support/controlled.ts";
+import { useHookline } from "../support/controlled.ts";
+import { receive } from "../support/receive.ts";
 import { startReceiver } from "../support/receiver.ts";
 
 const hookline = useHookline();

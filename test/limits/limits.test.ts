@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startOffline } from "../access/offline.ts";
+import { startOffline } from "../support/offline.ts";
 import { upload } from "./upload.ts";
 
 const KIB = 1024;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { launch } from "../cli/dev-process.ts";
 import { startHookline } from "../support/hookline.ts";
+import { launch } from "../support/process.ts";
 
 const secret = `whsec_${Buffer.alloc(24, 0xfe).toString("base64")}`;
 const hasPython = !spawnSync("python3", ["--version"]).error;

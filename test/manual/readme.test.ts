@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { freePort } from "../../src/cli/local/port.ts";
-import { launch, root, scratch, serve } from "../cli/dev-process.ts";
+import { root, scratch } from "../support/files.ts";
+import { launch, serve } from "../support/process.ts";
 
 const read = (page) => readFileSync(join(root, page), "utf8");
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { receive, useHookline } from "../support/controlled.ts";
+import { useHookline } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 
 const hookline = useHookline();
 

@@ -1,25 +1,13 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { idsOf, range, useHookline } from "../support/controlled.ts";
+import { makeFolder, removeFolder, writeConfig } from "../support/files.ts";
 
 const BINDINGS = ["DB", "LOG_1", "LOG_2"];
 const DAY = 86_400;
-const folder = mkdtempSync(join(tmpdir(), "hookline-config-"));
-const config = join(folder, "wrangler.toml");
-
-/** Hookline's own configuration, with log databases added as the manual says. */
-function bind(logs) {
-  const base = readFileSync("wrangler.toml", "utf8").replace(/"((src|migrations|dist)\/.*)"/g, (_, path) =>
-    JSON.stringify(resolve(path)),
-  );
-  const added = logs.map((name) => `[[d1_databases]]\nbinding = "${name}"\ndatabase_name = "${name}"\n`);
-  writeFileSync(config, [base, ...added].join("\n"));
-}
-bind([]);
-const hookline = useHookline({ config });
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = makeFolder();
+const bind = (logs) => writeConfig(folder, {}, logs);
+const hookline = useHookline({ config: bind([]) });
+afterAll(() => removeFolder(folder));
 
 const messageCounts = () =>
   Promise.all(BINDINGS.map(async (name) => (await hookline.sql("select count(*) as n from messages", [], name))[0].n));

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { idsOf, range, receive, useHookline, verifies } from "../support/controlled.ts";
+import { idsOf, range, useHookline, verifies } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 import { startReceiver } from "../support/receiver.ts";
 
 const hookline = useHookline();

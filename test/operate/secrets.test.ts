@@ -1,7 +1,8 @@
 import { WebhookAsymmetricSigner } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
-import { receive, useHookline, verifies } from "../support/controlled.ts";
+import { useHookline, verifies } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 
 const [OLD_KEY, NEW_KEY, WRONG_KEY] = ["a", "b", "c"].map((letter) => letter.repeat(32));
 const hookline = useHookline({ vars: { ENCRYPTION_KEY: OLD_KEY } });

@@ -7,8 +7,9 @@ import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
-import { launch, root, scratch, serve } from "../cli/dev-process.ts";
 import { expectLocalLoop } from "../cli/local-loop.ts";
+import { root, scratch } from "../support/files.ts";
+import { launch, serve } from "../support/process.ts";
 
 async function run(cwd, ...command) {
   const { code, output } = await launch(command, { cwd, env: { WRANGLER_SEND_METRICS: "false" } }).ended;

@@ -4,9 +4,9 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { DAY } from "../../src/core/clock.ts";
 import { parseMessageId, seqAt } from "../../src/core/message-id.ts";
 import * as logSchema from "../../src/store/log/schema.ts";
-import { startOffline } from "../access/offline.ts";
 import { callOf, createTenant, EVENT, operations, settled } from "../access/tenant.ts";
 import { eventually } from "../support/hookline.ts";
+import { startOffline } from "../support/offline.ts";
 
 /** The tables of the log that do not gain rows with each message. `stragglers` holds only unfinished work. */
 const SMALL = ["streams", "marks", "usage", "stragglers"];

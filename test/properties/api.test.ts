@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startOffline } from "../access/offline.ts";
 import { createTenant, idsOf, operations } from "../access/tenant.ts";
+import { startOffline } from "../support/offline.ts";
 import { requestsFor } from "./requests.ts";
 import { scale, seed } from "./settings.ts";
 

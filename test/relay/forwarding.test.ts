@@ -7,7 +7,8 @@ import Stripe from "stripe";
 import { expect, test } from "vitest";
 import { chunks } from "../../src/core/collections.ts";
 import { FORM, flipped, hmacOf } from "../providers/requests.ts";
-import { range, receive, useHookline } from "../support/controlled.ts";
+import { range, useHookline } from "../support/controlled.ts";
+import { receive } from "../support/receive.ts";
 import { githubHeaders, relay, SECRET, verify } from "./senders.ts";
 
 const hookline = useHookline();

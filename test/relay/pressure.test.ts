@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { range } from "../support/controlled.ts";
 import { eventually, startHookline } from "../support/hookline.ts";
@@ -12,7 +12,7 @@ let hookline = null;
 const state = (fields = {}) => hookline.api.post("/state", fields);
 
 beforeAll(async () => {
-  hookline = await startHookline({ entry: fileURLToPath(new URL("slow-worker.ts", import.meta.url)) });
+  hookline = await startHookline({ entry: join(import.meta.dirname, "slow-worker.ts") });
   hookline.project = () => hookline.api.post("/v1/projects");
 });
 afterAll(() => hookline?.stop());
@@ -70,11 +70,16 @@ test("a client that is still uploading gets the 413, not a reset", async () => {
   }
 });
 
-test("an upload that stalls keeps no smaller request waiting, and gives its room back when it breaks off", async () => {
+test("an upload that stalls keeps no small request or other account waiting, and gives its room back when it breaks off", async () => {
   const { source, push, requests } = await relay(hookline, { forward_to: undefined });
+  const api = hookline.as((await hookline.api.post("/v1/accounts", {})).api_key);
+  const project = await api.post("/v1/projects");
+  const neighbour = await relay({ url: hookline.url, api }, { project, forward_to: undefined });
   const stalled = upload(source.url, { "content-length": 25 * MIB }, Buffer.alloc(MIB));
   expect((await push()).status).toBe(200);
-  expect((await push(Buffer.alloc(MIB))).status).toBe(200);
+  expect((await neighbour.push(Buffer.alloc(MIB))).status).toBe(200);
+  // Had either waited for room, the upload would have run out of time by now.
+  expect(await requests("?verdict=refused")).toEqual([]);
   stalled.sending.destroy();
   expect((await push(Buffer.alloc(12 * MIB))).status).toBe(200);
   await eventually(async () =>

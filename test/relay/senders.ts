@@ -1,7 +1,7 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { Webhook } from "standardwebhooks";
-import { receive } from "../support/controlled.ts";
 import { apiClient } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 
 export const SECRET = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtMDAx";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startOffline } from "../access/offline.ts";
 import { EVENT, settled } from "../access/tenant.ts";
 import { eventually } from "../support/hookline.ts";
+import { startOffline } from "../support/offline.ts";
 
 let hookline;
 beforeAll(async () => {

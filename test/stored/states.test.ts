@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { VERSION } from "../../src/core/settings.ts";
-import { startOffline } from "../access/offline.ts";
+import { scratch } from "../support/files.ts";
 import { eventually } from "../support/hookline.ts";
+import { startOffline } from "../support/offline.ts";
 
 const folder = join(import.meta.dirname, "states");
 const archives = readdirSync(folder);
@@ -16,8 +16,7 @@ test("this version has a saved state, as `npm run save-state` makes it", () => {
 });
 
 test.for(archives)("the work left in %s is finished", async (archive) => {
-  const state = mkdtempSync(join(tmpdir(), "hookline-test-"));
-  onTestFinished(() => rmSync(state, { recursive: true, force: true }));
+  const state = scratch();
   execFileSync("tar", ["-xzf", join(folder, archive), "--no-same-owner", "-C", state]);
   const { vars, key, door, endpointId, owed } = JSON.parse(readFileSync(join(state, "saved.json"), "utf8"));
   const hookline = await startOffline({

@@ -1,13 +1,11 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Webhook, WebhookAsymmetric } from "standardwebhooks";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { makeFolder, removeFolder } from "./files.ts";
 import { eventually, startHookline } from "./hookline.ts";
-import { startReceiver } from "./receiver.ts";
+import { receive } from "./receive.ts";
 
-const entry = fileURLToPath(new URL("controlled-worker.ts", import.meta.url));
+const entry = join(import.meta.dirname, "controlled-worker.ts");
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const idsOf = (items) => items.map(({ id }) => id);
@@ -28,29 +26,18 @@ export function verifies(request, { id, standard_webhooks_secret: key }) {
   }
 }
 
-/** A receiver that stops with the test. */
-export async function receive(respond?, port?) {
-  const receiver = await startReceiver(respond, port);
-  onTestFinished(() => receiver.stop());
-  /** Waits until exactly `count` requests have come, and gives them. */
-  const got = (count, timeout?) => eventually(() => expect(receiver.requests.length).toBe(count), timeout);
-  return Object.assign(receiver, { got: (count, timeout?) => got(count, timeout).then(() => receiver.requests) });
-}
-
 /**
  * Gives a file one Hookline whose clock, network and bindings obey the test: see `controls.ts`. After each test its
  * faults end and the projects made with `project` or `setup` are deleted, so that their retries disturb no other.
  */
 export function useHookline(options = {}) {
-  const state = mkdtempSync(join(tmpdir(), "hookline-test-"));
+  const state = makeFolder();
   const projects = [];
   let running = null;
 
   async function start(vars = {}, clock = { offset: 0, objects: [] }) {
     const overrides = { ...options.overrides, bindings: { INHERITED_CLOCK: clock } };
     running = await startHookline({ ...options, entry, state, overrides, vars: { ...options.vars, ...vars } });
-    // A pooled connection can be closed by workerd just as a busy machine gets round to using it.
-    running.api = running.as(running.token, { connection: "close" });
     Object.assign(hookline, running);
   }
   const control =
@@ -148,7 +135,7 @@ export function useHookline(options = {}) {
   });
   afterAll(async () => {
     await running?.stop();
-    rmSync(state, { recursive: true, force: true });
+    removeFolder(state);
   });
   return hookline;
 }

@@ -1,9 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Writable } from "node:stream";
 import { expect, vi } from "vitest";
 import { startRuntime } from "../../src/cli/local/runtime.ts";
+import { makeFolder, removeFolder } from "./files.ts";
 
 /** Polls until `check` stops throwing, and gives its result. */
 export const eventually = (check, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 20 });
@@ -46,7 +44,7 @@ export function apiClient(url, token, defaultHeaders = {}) {
 
 /** The real Worker on workerd, as `hookline dev` runs it, except that it sweeps only when `sweep` is called. */
 export async function startHookline(options = {}) {
-  const state = options.state ?? mkdtempSync(join(tmpdir(), "hookline-test-"));
+  const state = options.state ?? makeFolder();
   const printed = [];
   const output = new Writable({
     write(chunk, _, done) {
@@ -63,7 +61,7 @@ export async function startHookline(options = {}) {
     output: () => Buffer.concat(printed).toString(),
     async stop() {
       await runtime.stop();
-      if (!options.state) rmSync(state, { recursive: true, force: true });
+      if (!options.state) removeFolder(state);
     },
   };
 }

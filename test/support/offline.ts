@@ -1,5 +1,5 @@
 import { Response } from "miniflare";
-import { startHookline } from "../support/hookline.ts";
+import { startHookline } from "./hookline.ts";
 
 /**
  * Hookline with every outgoing request handed to `respond` in this process, so that no URL is ever contacted.
