@@ -4,6 +4,7 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { scratch, writeConfig } from "../support/files.ts";
+import { eventually } from "../support/hookline.ts";
 import { hookline, launch, serve } from "../support/process.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -26,7 +27,7 @@ function project() {
 }
 
 const ask = async ({ url }, path) => (await fetch(url + path)).json();
-const closes = ({ url }) => vi.waitFor(() => expect(fetch(url)).rejects.toThrow(), { timeout: 10_000 });
+const closes = ({ url }) => eventually(() => expect(fetch(url)).rejects.toThrow());
 
 test("npm start serves with every binding, refuses a second start, and stops on SIGTERM", async () => {
   const { state, flags, dev } = project();

@@ -18,13 +18,20 @@ export const launchBrowser = () =>
 export const DESKTOP = { width: 1360, height: 900 };
 export const PHONE = { width: 375, height: 740 };
 
+/** Runs in the page. Screens poll with `setInterval`, and a test would spend much of its time waiting for the next. */
+function pollSooner() {
+  const { setInterval } = window;
+  window.setInterval = (callback, ms) => setInterval(callback, ms / 4);
+}
+
 /**
  * Opens `url` in a fresh profile for the length of a test. The test fails if the page throws, breaks its Content
  * Security Policy, asks any host but loopback for anything, or puts a token in a request's address.
  */
-export async function openPage(browser, url, options = {}) {
-  const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce", ...options });
+export async function openPage(browser, url, { quickPolls = true } = {}) {
+  const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
   context.setDefaultTimeout(20_000);
+  if (quickPolls) await context.addInitScript(pollSooner);
   const faults = [];
   context.on("weberror", (event) => faults.push(event.error().message));
   context.on("console", (message) => {

@@ -50,31 +50,33 @@ describeInBrowser("every screen", () => {
   });
   afterAll(() => Promise.all([browser?.close(), hookline?.stop(), receiver?.stop()]));
 
-  const signedIn = (token) => openPage(browser, `${hookline.url}/#token=${token}`);
+  // Nothing changes on these screens, so polls would only slow the audit.
+  const open = (url) => openPage(browser, url, { quickPolls: false });
+  const signedIn = (token) => open(`${hookline.url}/#token=${token}`);
 
   test("of the operator's is accessible and fits a phone", { timeout: 240_000 }, async () => {
     await audit(await signedIn(hookline.token), screensOf(data));
   });
 
   test("before the first delivery is too", async () => {
-    await audit(await openPage(browser, hookline.url), { "sign in": ["/", "Sign in"] });
+    await audit(await open(hookline.url), { "sign in": ["/", "Sign in"] });
     const { api_key: key } = await hookline.api.post("/v1/accounts", {});
     await audit(await signedIn(key), { welcome: ["/", "Four steps"], "not found": ["/log/a/b", "no such page"] });
   });
 
   test("of a portal's is too, in a pale brand colour", async () => {
     const { url } = await hookline.api.post(`/v1/projects/${data.project.id}/portal-links`, {});
-    await audit(await openPage(browser, url), {
+    await audit(await open(url), {
       endpoints: ["/portal/endpoints", "Order service"],
       message: [`/portal/log/${data.message.id}`, "upstream_unavailable"],
     });
-    await audit(await openPage(browser, `${hookline.url}/portal`), { closed: ["/portal", "not valid"] });
+    await audit(await open(`${hookline.url}/portal`), { closed: ["/portal", "not valid"] });
   });
 
   test("the API reference needs no token, and lists every operation", async () => {
     const { paths } = await hookline.api.get("/openapi.json");
     const ids = Object.values(paths).flatMap((methods) => Object.values(methods).map((each) => each.operationId));
-    const page = await openPage(browser, `${hookline.url}/reference#recoverEndpoint`);
+    const page = await open(`${hookline.url}/reference#recoverEndpoint`);
     await sees(page.locator("#recoverEndpoint"), "dry_run");
     expect(await page.locator("#recoverEndpoint").evaluate((each) => each.getBoundingClientRect().top)).toBeLessThan(
       400,
