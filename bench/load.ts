@@ -1,6 +1,6 @@
 import { Agent, request } from "node:http";
 
-export const CLIENTS = 64;
+const CLIENTS = 64;
 
 // Shorter than the servers' own idle timeout, so that no request meets a connection as it closes.
 const agent = new Agent({ keepAlive: true, timeout: 3000 });
@@ -36,7 +36,7 @@ export const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil(share * values.length) - 1)];
 export const median = (values) => percentile(values, 0.5);
 
-export const ROUNDS = 3;
+const ROUNDS = 3;
 
 /** Runs each measure in turn, round after round, and gives each one's results. An unrecorded round warms them up. */
 export async function interleave(measures, rounds = ROUNDS) {

@@ -4,7 +4,7 @@ import { BATCH } from "../systems.ts";
 import { atLeast, untargeted, whole } from "../table.ts";
 
 /** Lets a system finish logging before the next one is timed. */
-export const QUIET_MS = 600;
+const QUIET_MS = 600;
 
 export async function rate(receiver, deliveries, requests, send) {
   const ms = await receiver.time(deliveries, () => drive(requests, send));

@@ -51,6 +51,7 @@ CREATE TABLE `endpoints` (
 	`sources` text NOT NULL,
 	`account_events` text NOT NULL,
 	`since` text NOT NULL,
+	`earlier` text NOT NULL,
 	`header_names` text NOT NULL,
 	`policy` text,
 	`rate_limit` integer,
@@ -69,7 +70,7 @@ CREATE TABLE `endpoints` (
 CREATE INDEX `endpoints_by_project` ON `endpoints` (`project_id`,`id`);--> statement-breakpoint
 CREATE INDEX `endpoints_by_account` ON `endpoints` (`account_id`,`id`);--> statement-breakpoint
 CREATE INDEX `endpoints_expiring` ON `endpoints` (`expires_at`) WHERE expires_at is not null;--> statement-breakpoint
-CREATE INDEX `endpoints_with_account_events` ON `endpoints` (`account_id`) WHERE account_events != '[]';--> statement-breakpoint
+CREATE INDEX `endpoints_with_account_events` ON `endpoints` (`account_id`) WHERE account_events != '[]' or earlier != '[]';--> statement-breakpoint
 CREATE TABLE `event_types` (
 	`account_id` text NOT NULL,
 	`type` text NOT NULL,

@@ -6,7 +6,7 @@ import { formatBytes, KIB } from "../core/limits.ts";
 import { receive } from "../inbound/door.ts";
 import { authenticate, forbidden, type Role } from "../services/access.ts";
 import type { Context } from "../services/context.ts";
-import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "./body.ts";
+import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "../services/request-body.ts";
 import { errorResponse } from "./errors.ts";
 import { checkIdempotencyKey } from "./fields.ts";
 import { openApiDocument } from "./openapi.ts";

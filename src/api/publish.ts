@@ -11,12 +11,12 @@ import { operation } from "./operation.ts";
 const EventInput = z.strictObject({
   type: EventTypeName,
   payload: Json,
-  event_id: Reference.optional().describe(
+  event_id: Reference.nullish().describe(
     "Your id for the event. A repeat returns the first result. A UUID unless given.",
   ),
 });
 
-export const MessageInput = EventInput.extend({ deliver_at: TimeInput.optional().describe("At most 7 days ahead.") });
+export const MessageInput = EventInput.extend({ deliver_at: TimeInput.nullish().describe("At most 7 days ahead.") });
 
 export const BatchInput = z.strictObject({
   messages: z
@@ -43,8 +43,8 @@ const toPublication = (project: string, input: z.output<typeof MessageInput>, te
   project,
   type: input.type,
   payload: jsonText(text, "payload"),
-  eventId: input.event_id,
-  deliverAt: input.deliver_at,
+  eventId: input.event_id ?? undefined,
+  deliverAt: input.deliver_at ?? undefined,
 });
 
 interface Submission<Body> {
@@ -124,7 +124,7 @@ export const publishOperations = [
       reply: Receipt,
     },
     async ({ context, caller, body, text, idempotencyKey }) => {
-      const event = { type: body.type, payload: jsonText(text, "payload"), eventId: body.event_id };
+      const event = { type: body.type, payload: jsonText(text, "payload"), eventId: body.event_id ?? undefined };
       return toReceipt(await service.publishAccountEvent(context, caller.accountId, event, idempotencyKey));
     },
   ),

@@ -1293,7 +1293,7 @@ export interface operations {
                     /** @description Any JSON value. Its text is kept as written. */
                     payload: unknown;
                     /** @description Your id for the event. A repeat returns the first result. A UUID unless given. */
-                    event_id?: string;
+                    event_id?: string | null;
                     /**
                      * Format: date-time
                      * @description At most 7 days ahead.
@@ -1341,7 +1341,7 @@ export interface operations {
                         /** @description Any JSON value. Its text is kept as written. */
                         payload: unknown;
                         /** @description Your id for the event. A repeat returns the first result. A UUID unless given. */
-                        event_id?: string;
+                        event_id?: string | null;
                         /**
                          * Format: date-time
                          * @description At most 7 days ahead.
@@ -1392,7 +1392,7 @@ export interface operations {
                     /** @description Any JSON value. Its text is kept as written. */
                     payload: unknown;
                     /** @description Your id for the event. A repeat returns the first result. A UUID unless given. */
-                    event_id?: string;
+                    event_id?: string | null;
                 };
             };
         };

@@ -46,10 +46,6 @@ export interface Failure {
 
 const reached = (value: number, threshold: number | null | undefined) => threshold != null && value >= threshold;
 
-/** A warning at or past the point of disabling, as a preset may bring along, is never given. */
-const nextWarning = (thresholds: number[], given: number, disableAt: number | null) =>
-  thresholds.filter((threshold) => !reached(threshold, disableAt))[given];
-
 /** Takes at most one step for each failure, so every warning that is due comes before the disabling. */
 export function afterFailure(before: Health, policy: Policy, { now, counts, gone }: Failure): HealthStep {
   const failingSince = before.failingSince ?? now;
@@ -68,10 +64,10 @@ export function afterFailure(before: Health, policy: Policy, { now, counts, gone
 
   const seconds = (now - failingSince) / SECOND;
   const { disable_after_failures: maxFailures, disable_after_seconds: maxSeconds } = policy;
-  if (reached(health.streak, nextWarning(policy.warn_after_failures, health.countWarnings, maxFailures))) {
+  if (reached(health.streak, policy.warn_after_failures[health.countWarnings])) {
     return warn("countWarnings");
   }
-  if (reached(seconds, nextWarning(policy.warn_after_seconds, health.timeWarnings, maxSeconds))) {
+  if (reached(seconds, policy.warn_after_seconds[health.timeWarnings])) {
     return warn("timeWarnings");
   }
   const graceOver = now >= (health.warnedAt ?? failingSince) + policy.grace_seconds * SECOND;

@@ -1,24 +1,32 @@
 import type { Origin } from "./message.ts";
 
 /** What an endpoint asks for. */
-export interface Subscription {
-  accountId: string;
-  projectId: string;
+export interface Interests {
   eventTypes: string[];
   sources: string[];
   accountEvents: string[];
-  /** Set on the temporary endpoint of a `hookline listen`, which hears every source of its project. */
-  expiresAt: number | null;
-  since: Since;
 }
 
 /**
- * The newest seqs, when an endpoint was made, of the logs that hold its project's and its account's messages.
- * It gets the messages above them. Comparing times instead would lose one whenever two machines' clocks differ.
+ * A moment, as the newest seqs of the logs that hold a project's and its account's messages.
+ * Comparing times instead would lose a message whenever two machines' clocks differ.
  */
-export interface Since {
+export interface LogPosition {
   project: number;
   account: number;
+}
+
+/** Oldest first. A message that was accepted under one of these, and is routed after the edit, still goes by it. */
+export type EarlierInterests = (Interests & { until: LogPosition })[];
+
+export interface Subscription extends Interests {
+  accountId: string;
+  projectId: string;
+  /** Set on the temporary endpoint of a `hookline listen`, which hears every source of its project. */
+  expiresAt: number | null;
+  /** When it was made. */
+  since: LogPosition;
+  earlier: EarlierInterests;
 }
 
 export interface Routable {
@@ -31,7 +39,7 @@ export interface Routable {
 }
 
 /** `invoice.*` matches any depth below `invoice`, but not `invoice` itself. */
-export const matchesType = (patterns: string[], type: string): boolean =>
+const matchesType = (patterns: string[], type: string): boolean =>
   patterns.some((pattern) => (pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : pattern === type));
 
 /** Whether the endpoint may see the message at all, whatever its `event_types`. */
@@ -51,7 +59,11 @@ export function mayReceive(endpoint: Subscription, message: Routable): boolean {
   }
 }
 
-export const matches = (endpoint: Subscription, message: Routable): boolean =>
-  message.seq > (message.origin === "account" ? endpoint.since.account : endpoint.since.project) &&
-  mayReceive(endpoint, message) &&
-  (message.origin === "account" || matchesType(endpoint.eventTypes, message.type));
+/** Whether the endpoint existed, and asked for the message, when that was accepted. */
+export function matches(endpoint: Subscription, message: Routable): boolean {
+  const log = message.origin === "account" ? "account" : "project";
+  if (message.seq <= endpoint.since[log]) return false;
+  const earlier = endpoint.earlier.find(({ until }) => message.seq <= until[log]);
+  const then = earlier ? { ...endpoint, ...earlier } : endpoint;
+  return mayReceive(then, message) && (log === "account" || matchesType(then.eventTypes, message.type));
+}

@@ -69,5 +69,13 @@ function apply(base: Policy, setting: PolicySetting | null): Policy {
 /** An endpoint's setting overrides its project's, except for retention. */
 export function resolvePolicy(project: PolicySetting | null, endpoint: PolicySetting | null = null): Policy {
   const base = apply(standard, project);
-  return { ...apply(base, endpoint), retention_days: base.retention_days };
+  const policy = apply(base, endpoint);
+  // A preset may bring along warnings that a lower threshold leaves no time for.
+  const before = (warnings: number[], limit: number | null) => warnings.filter((each) => each < (limit ?? Infinity));
+  return {
+    ...policy,
+    warn_after_failures: before(policy.warn_after_failures, policy.disable_after_failures),
+    warn_after_seconds: before(policy.warn_after_seconds, policy.disable_after_seconds),
+    retention_days: base.retention_days,
+  };
 }

@@ -17,7 +17,7 @@ export interface SigningKey {
 /** Newest first. Only the first has no end. */
 export type KeyRing = [SigningKey, ...SigningKey[]];
 
-export const DEFAULT_OVERLAP_MS = DAY;
+const DEFAULT_OVERLAP_MS = DAY;
 const MOST_KEYS = 10;
 const SHORTEST_SECRET = 16;
 const PKCS8_ED25519 = Buffer.from("302e020100300506032b657004220420", "hex");

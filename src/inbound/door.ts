@@ -1,10 +1,10 @@
 /* What a request to `/in/TOKEN` goes through. */
 
-import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "../api/body.ts";
 import { formatBytes, LIMITS } from "../core/limits.ts";
 import { messageId } from "../core/message-id.ts";
 import type { Context } from "../services/context.ts";
 import { isOwnRelay, storeInbound } from "../services/relay.ts";
+import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "../services/request-body.ts";
 import { noteRequest } from "../services/source-requests.ts";
 import { type OpenSource, sourceForToken } from "../services/sources.ts";
 import type { PlacedSource } from "../store/config/sources.ts";

@@ -11,8 +11,8 @@ export const SMALL_BODY_BYTES = 64 * KIB;
  * An inbound body is held once and copied to R2. A JSON one is also held as text, as a value and as rows for D1.
  */
 const ROOMS = {
-  inbound: { all: LIMITS.inboundBytes + 11 * MIB, oneAccount: LIMITS.inboundBytes },
-  json: { all: LIMITS.batchBytes + 2 * MIB, oneAccount: LIMITS.batchBytes },
+  inbound: { all: LIMITS.inboundBytes + 11 * MIB, oneAccount: LIMITS.inboundBytes + 6 * MIB },
+  json: { all: LIMITS.batchBytes + 3 * MIB, oneAccount: LIMITS.batchBytes + 1.5 * MIB },
 };
 export type RoomName = keyof typeof ROOMS;
 

@@ -8,19 +8,16 @@ import type { Secrets } from "../core/target.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
 import * as store from "../store/config/endpoints.ts";
 import type { Endpoint, Project } from "../store/config/schema.ts";
-import { newestSeq } from "../store/log/messages.ts";
-import { type Caller, endpointScope, forbidden } from "./access.ts";
+import { type Caller, endpointScope } from "./access.ts";
 import type { Context } from "./context.ts";
+import { checkSubscription, interestsSoFar, logPosition, type SubscriptionFields } from "./subscriptions.ts";
 import { syncTargets } from "./sync.ts";
 import { untilSaved } from "./until-saved.ts";
 
 /** Named as in the API, whose errors point at these fields. */
-export interface EndpointFields {
+export interface EndpointFields extends SubscriptionFields {
   url?: string;
   description?: string | null;
-  event_types?: string[];
-  sources?: string[];
-  account_events?: string[];
   custom_headers?: Record<string, string>;
   policy?: PolicySetting | null;
   rate_limit?: number | null;
@@ -44,21 +41,6 @@ export async function getEndpoint(context: Context, caller: Caller, id: string):
   const found = await store.findEndpoint(context.config, id, endpointScope(caller));
   if (!found) throw notFound("endpoint");
   return found;
-}
-
-async function checkSubscription(context: Context, caller: Caller, before: Endpoint, fields: EndpointFields) {
-  const reserved = (["sources", "account_events", "policy"] as const).find((name) => fields[name] !== undefined);
-  if (caller.portal && reserved) throw forbidden("A portal token cannot set this.", reserved);
-
-  const { event_types = before.eventTypes, account_events = before.accountEvents, sources = [] } = fields;
-  if (event_types.length === 0 && account_events.length === 0) {
-    throw invalid("event_types", 'List at least one event type, or "*" for all.');
-  }
-  // A deleted source stays listed, or the endpoint would start to get published messages.
-  const added = sources.filter((id) => !before.sources.includes(id));
-  const known = added.length > 0 ? await store.sourceIdsIn(context.config, before.projectId, added) : [];
-  const unknown = added.find((id) => !known.includes(id));
-  if (unknown) throw invalid(`sources.${sources.indexOf(unknown)}`, "This project has no such source.");
 }
 
 /** The columns that follow from the URL, the headers and the keys. */
@@ -106,7 +88,6 @@ export async function createEndpoint(
   fixed: Partial<Endpoint> = {},
 ): Promise<Endpoint> {
   const now = context.clock.now();
-  const account = await newestSeq(context.logs.get(0));
   const blank: Endpoint = {
     id: context.ids.next("ep"),
     createdAt: now,
@@ -117,7 +98,8 @@ export async function createEndpoint(
     eventTypes: fields.account_events?.length ? [] : ["*"],
     sources: [],
     accountEvents: [],
-    since: { account, project: project.shard === 0 ? account : await newestSeq(context.logs.get(project.shard)) },
+    since: await logPosition(context, project),
+    earlier: [],
     headerNames: [],
     policy: null,
     rateLimit: null,
@@ -149,11 +131,16 @@ async function edit(
   context: Context,
   caller: Caller,
   id: string,
-  change: (before: Endpoint) => Promise<Partial<Endpoint>>,
+  change: (before: Endpoint, project: Project) => Promise<Partial<Endpoint>>,
 ) {
   const saved = await untilSaved(async () => {
     const { endpoint: before, project } = await getEndpoint(context, caller, id);
-    const endpoint = await store.updateEndpoint(context.config, before, await change(before), context.clock.now());
+    const endpoint = await store.updateEndpoint(
+      context.config,
+      before,
+      await change(before, project),
+      context.clock.now(),
+    );
     return endpoint && { endpoint, project };
   });
   await syncTargets(context, [id]);
@@ -162,7 +149,7 @@ async function edit(
 
 /** A new `secret` or `signature` is a rotation, with the usual overlap. */
 export function updateEndpoint(context: Context, caller: Caller, id: string, fields: EndpointFields) {
-  return edit(context, caller, id, async (before) => {
+  return edit(context, caller, id, async (before, project) => {
     if (before.expiresAt !== null && fields.url !== undefined) {
       throw invalid("url", "Only the listen command decides where a listener's requests go.");
     }
@@ -171,6 +158,9 @@ export function updateEndpoint(context: Context, caller: Caller, id: string, fie
     const { url, custom_headers, secret, signature = before.signature } = fields;
     const rotates = secret !== undefined || signature !== before.signature;
     const columns = plainColumns(before, fields, now);
+    if (fields.event_types || fields.sources || fields.account_events) {
+      columns.earlier = await interestsSoFar(context, before, project);
+    }
     if (url === undefined && custom_headers === undefined && !rotates) return columns;
     const stored = secretsOf(context, before);
     const keys = rotates ? rotate(stored.keys, newKey(signature, context.random, secret), now) : stored.keys;

@@ -27,7 +27,7 @@ const STEP_DELIVERIES = 5000;
 /** Left to publishing and logging after each step, as a database runs one query at a time. */
 const BETWEEN_STEPS_MS = 20;
 const USUAL_DAYS = PRESETS.standard.retention_days;
-export const STATS_DAYS = 31;
+const STATS_DAYS = 31;
 /** No write that names a body can still be under way this long after the body was put. */
 const ORPHAN_AGE_MS = HOUR;
 

@@ -23,7 +23,7 @@ export interface Unrouted {
   ownerId: string;
 }
 
-export function toTask(messages: Unrouted[]): RouteTask {
+function toTask(messages: Unrouted[]): RouteTask {
   const owners = [...new Set(messages.map(({ ownerId }) => ownerId))];
   return { protocol: PROTOCOL, seqs: messages.map(({ seq }) => seq), owners };
 }
@@ -113,7 +113,7 @@ async function routeStep(context: Context, db: D1Database, seqs: number[], owner
 }
 
 /** Hands each message that is still unrouted to its targets' objects. Gives the seqs that need another try. */
-export async function route(context: Context, tasks: RouteTask[]): Promise<Set<number>> {
+async function route(context: Context, tasks: RouteTask[]): Promise<Set<number>> {
   const ownersOf = new Map(tasks.flatMap(({ seqs, owners }) => seqs.map((seq) => [seq, owners] as const)));
   const failed = new Set<number>();
   const budget = { handovers: MOST_HANDOVERS };

@@ -71,3 +71,29 @@ test("a portal token ends with its project", async () => {
   await hookline.api.delete(`/v1/projects/${project.id}`);
   expect((await portal.request("GET", "/v1/event-types")).status).toBe(404);
 });
+
+test("a message that is routed late goes by the subscriptions that held when it was accepted", async () => {
+  const { project, receiver, path } = await hookline.setup({ event_types: ["first"], account_events: ["plan"] });
+  await hookline.fail({ binding: "QUEUE" });
+  const publishBoth = () => Promise.all(["first", "second"].map((type) => hookline.publish(project, { type })));
+  const [wanted] = await publishBoth();
+  const event = await hookline.api.post("/v1/account/events", { type: "plan", payload: {} });
+  await hookline.api.patch(path, { event_types: ["second"], account_events: [] });
+  const [, wantedNext] = await publishBoth();
+  await hookline.api.patch(path, { event_types: ["*"] });
+  expect(receiver.requests).toEqual([]);
+
+  await hookline.heal();
+  await hookline.advance(10);
+  await hookline.sweep();
+
+  await hookline.shows("/v1/status", { unrouted: { count: 0 } });
+  const { data } = await hookline.shows(`${path}/deliveries`, { data: { length: 3 } });
+  expect(data.map(({ message_id }) => message_id)).toEqual([wantedNext.id, event.id, wanted.id]);
+  await hookline.shows("/v1/messages?type=second", { data: [{}, { delivery_counts: { pending: 0, succeeded: 0 } }] });
+});
+
+test("null for an optional field of a message means that it is absent", async () => {
+  const receipt = await hookline.publish(await hookline.project(), { event_id: null, deliver_at: null });
+  expect(receipt.event_id).toMatch(/^[0-9a-f-]{36}$/);
+});

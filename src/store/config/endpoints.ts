@@ -125,10 +125,10 @@ export async function findSubscribers(db: ConfigDb, owners: string[]): Promise<S
     .prepare(`
       select json_object('id', id, 'version', version, 'accountId', account_id, 'projectId', project_id,
         'eventTypes', json(event_types), 'sources', json(sources), 'accountEvents', json(account_events),
-        'expiresAt', expires_at, 'since', json(since)) as subscriber
+        'expiresAt', expires_at, 'since', json(since), 'earlier', json(earlier)) as subscriber
       from endpoints
       where project_id in (select value from json_each(?1))
-        or (account_events != '[]' and account_id in (select value from json_each(?1)))`)
+        or ((account_events != '[]' or earlier != '[]') and account_id in (select value from json_each(?1)))`)
     .bind(JSON.stringify(owners))
     .all<{ subscriber: string }>();
   return results.map((row) => JSON.parse(row.subscriber));

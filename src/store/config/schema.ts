@@ -3,7 +3,7 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 import type { Notice } from "../../core/delivery.ts";
 import type { Envelope } from "../../core/envelope.ts";
 import type { Health } from "../../core/health.ts";
-import type { Since } from "../../core/matching.ts";
+import type { EarlierInterests, LogPosition } from "../../core/matching.ts";
 import type { PolicySetting } from "../../core/policy.ts";
 import type { Signature } from "../../core/signing-keys.ts";
 import type { SourceRequest } from "../../core/source-request.ts";
@@ -68,7 +68,8 @@ export const endpoints = sqliteTable(
     eventTypes: json<string[]>("event_types").notNull(),
     sources: json<string[]>("sources").notNull(),
     accountEvents: json<string[]>("account_events").notNull(),
-    since: json<Since>("since").notNull(),
+    since: json<LogPosition>("since").notNull(),
+    earlier: json<EarlierInterests>("earlier").notNull(),
     headerNames: json<string[]>("header_names").notNull(),
     policy: json<PolicySetting>("policy"),
     rateLimit: integer("rate_limit"),
@@ -89,7 +90,7 @@ export const endpoints = sqliteTable(
     index("endpoints_by_project").on(table.projectId, table.id),
     index("endpoints_by_account").on(table.accountId, table.id),
     index("endpoints_expiring").on(table.expiresAt).where(sql`expires_at is not null`),
-    index("endpoints_with_account_events").on(table.accountId).where(sql`account_events != '[]'`),
+    index("endpoints_with_account_events").on(table.accountId).where(sql`account_events != '[]' or earlier != '[]'`),
   ],
 );
 

@@ -13,13 +13,17 @@ const takes = (patterns: string[], type: string) =>
 export function goesTo({ origin, type, message, seq }: Stored, endpoint: Endpoint): "yes" | "no" | "maybe" {
   const [created] = endpoint.setups;
   const askedAt = message?.askedAt ?? timeOf(seq) - IN_FLIGHT_MS;
-  const setups = endpoint.setups.filter((_, index, all) => (all[index + 1]?.doneAt ?? Infinity) >= askedAt);
+  // Only an answer with an id says that the message was in the log by then.
+  const storedBy = Math.min(message?.id ? message.doneAt : Infinity, timeOf(seq) + IN_FLIGHT_MS);
+  const setups = endpoint.setups.filter(
+    (setup, index, all) => setup.askedAt <= storedBy && (all[index + 1]?.doneAt ?? Infinity) >= askedAt,
+  );
   const answers = setups.map(({ event_types }) =>
     origin === "account"
       ? endpoint.accountEvents.includes(type)
       : message?.project === endpoint.project && message.sourceId === created.sources[0] && takes(event_types, type),
   );
-  if (!answers.includes(true) || created.askedAt > timeOf(seq)) return "no";
+  if (!answers.includes(true)) return "no";
   if ((endpoint.deletion?.doneAt ?? Infinity) < askedAt) return "no";
   return answers.includes(false) || endpoint.deletion || created.doneAt >= askedAt ? "maybe" : "yes";
 }

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
-import { type RoomName, SMALL_BODY_BYTES, takeRoom } from "../services/body-room.ts";
-import type { Context } from "../services/context.ts";
+import { type RoomName, SMALL_BODY_BYTES, takeRoom } from "./body-room.ts";
+import type { Context } from "./context.ts";
 
 /** A sender that stalls must not keep the room from others. */
 const UPLOAD_SECONDS = 20;
