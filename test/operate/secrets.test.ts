@@ -128,6 +128,7 @@ describe("the encryption key", () => {
     await hookline.shows("/v1/status", { secrets_on_old_keys: 1 });
     job.respond = () => 200;
     await hookline.skipWait(callback, 2);
+    await hookline.sweep();
     await hookline.shows("/v1/status", { secrets_on_old_keys: 0, problems: [] });
 
     await hookline.restart({ ENCRYPTION_KEY: WRONG_KEY });
