@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { freePort } from "../../src/cli/local/port.ts";
 import { idsOf, range, useHookline, verifies } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
 import { receive } from "../support/receive.ts";
-import { startReceiver } from "../support/receiver.ts";
 
 const hookline = useHookline();
 const [HOUR, DAY] = [3600, 86_400];
@@ -27,9 +27,8 @@ async function emailsAbout(endpoint) {
 const gist = ({ subject, text }) => `${subject.split(" ").at(-1)} at ${/(\d+) in a row/.exec(text)[1]}`;
 
 async function closedPort() {
-  const receiver = await startReceiver();
-  await receiver.stop();
-  return receiver;
+  const port = await freePort(0);
+  return { port, url: `http://127.0.0.1:${port}` };
 }
 
 test("persistent warns at 5, 10 and 15 failures and disables at 20; enable and recover deliver everything", async () => {
@@ -135,7 +134,7 @@ describe("50 refused connections at once, with a threshold of 20", () => {
     await hookline.advance(600);
     await hookline.shows(path, { failure_streak: 100, is_active: true });
     await hookline.advance(2 * HOUR);
-    await hookline.shows(`${path}/stats`, { backlog: 0 });
+    await hookline.shows(`${path}/deliveries?status=pending`, { data: [] });
     expect((await emailsAbout(endpoint)).map(gist)).toEqual([...warnings, "disabled at 101"]);
     await heard(endpoint, [failing(5), failing(10), failing(15), { type: "endpoint.disabled" }]);
   });
