@@ -25,3 +25,5 @@ export const toRfc3339OrNull = (time: number | null | undefined): string | null 
   time == null ? null : toRfc3339(time);
 export const toUnixSeconds = (time: number): number => Math.floor(time / SECOND);
 export const toMonth = (time: number): string => toRfc3339(time).slice(0, 7);
+/** Whole hours since 1970, by which stats are kept. */
+export const hourOf = (time: number): number => Math.floor(time / HOUR);

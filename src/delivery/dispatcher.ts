@@ -95,7 +95,7 @@ export class Dispatcher {
   }
 
   /** Throws if the encryption key is wrong. */
-  open(config: TargetConfig): Destination {
+  private open(config: TargetConfig): Destination {
     if (this.destination?.config !== config) {
       const { target } = this.ledger;
       const secrets = this.world.vault.open<Secrets>(

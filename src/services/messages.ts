@@ -2,11 +2,11 @@ import { STATUSES, type Standing, type Status } from "../core/delivery.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
 import { matches } from "../core/matching.ts";
 import type { Origin } from "../core/message.ts";
-import { parseMessageId, type SeqRange, shardOf, timeOf } from "../core/message-id.ts";
+import { type SeqRange, timeOf } from "../core/message-id.ts";
 import { deleteBlobs } from "../store/bodies.ts";
 import { endpointIds, findSubscribers } from "../store/config/endpoints.ts";
 import { countDeliveries, readAttempts, readDeliveries } from "../store/log/deliveries.ts";
-import { eraseMessage, type Message, readMessages } from "../store/log/messages.ts";
+import { eraseMessage, findMessage, type Message, readMessages } from "../store/log/messages.ts";
 import { type MessageFilter, searchDeliveries, searchMessages } from "../store/log/search.ts";
 import { type Caller, endpointScope } from "./access.ts";
 import type { Context } from "./context.ts";
@@ -32,10 +32,8 @@ const originsFor = (caller: Caller, origin?: Origin) =>
 
 /** The message, with only those of its targets that the caller may see. */
 export async function getMessage(context: Context, caller: Caller, id: string, withBody = false): Promise<Message> {
-  const key = parseMessageId(id);
-  const db = key && context.logs.byShard.get(shardOf(key.seq));
-  const [message] = key && db ? await readMessages(db, [key.seq], { withBody }) : [];
-  if (!message || message.nonce !== key?.nonce || message.accountId !== caller.accountId) throw notFound("message");
+  const message = await findMessage(context.logs, id, { withBody });
+  if (message?.accountId !== caller.accountId) throw notFound("message");
   if (!caller.portal) return message;
   const isTheirs = message.ownerId === caller.portal.projectId && PORTAL_ORIGINS.includes(message.origin);
   const targets = isTheirs ? await endpointIds(context.config, endpointScope(caller), message.targets) : [];

@@ -2,10 +2,9 @@ import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { chunks, mapLimited } from "../core/collections.ts";
 import { HooklineError } from "../core/errors.ts";
 import { MIB } from "../core/limits.ts";
-import { parseMessageId, shardOf } from "../core/message-id.ts";
 import { deleteBlobs } from "../store/bodies.ts";
 import { existingProjectIds } from "../store/config/projects.ts";
-import { readMessages } from "../store/log/messages.ts";
+import { findMessage } from "../store/log/messages.ts";
 import { addToSpool, listSpool, type Spooled, type SpooledFields, shardsWithSpool } from "../store/spool.ts";
 import { takeRoom } from "./body-room.ts";
 import type { Context } from "./context.ts";
@@ -19,12 +18,10 @@ const STEP_BYTES = 50 * MIB;
 
 /** Whether a `webhook-id` is that of a message this install relayed, which a source would otherwise relay for ever. */
 export async function isOwnRelay(context: Context, webhookId: string | null): Promise<boolean> {
-  const key = parseMessageId(webhookId ?? "");
-  const db = key && context.logs.byShard.get(shardOf(key.seq));
-  if (!key || !db) return false;
+  if (webhookId === null) return false;
   // With D1 down the request is taken, and the loop ends on its next round.
-  const [message] = await readMessages(db, [key.seq]).catch(() => []);
-  return message?.nonce === key.nonce && message.origin === "inbound";
+  const message = await findMessage(context.logs, webhookId).catch(() => undefined);
+  return message?.origin === "inbound";
 }
 
 const prepareInbound = (context: Context, shard: number, fields: SpooledFields, body: Uint8Array) =>

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from "../core/clock.ts";
+import { DAY, HOUR, hourOf } from "../core/clock.ts";
 import { groupBy } from "../core/collections.ts";
 import { seqAt } from "../core/message-id.ts";
 import { PRESETS } from "../core/policy.ts";
@@ -100,8 +100,8 @@ export async function removeLeftovers(context: Context): Promise<void> {
   const cutoff = context.clock.now() - STATS_DAYS * DAY;
   await context.logs.all(async (db) => {
     // The last hour stays open, for the deliveries that are still on their way to the log.
-    await closeHoursBefore(db, Math.floor(context.clock.now() / HOUR) - 1);
-    await tidy(db, Math.floor(cutoff / HOUR), STEP_DELIVERIES);
+    await closeHoursBefore(db, hourOf(context.clock.now()) - 1);
+    await tidy(db, hourOf(cutoff), STEP_DELIVERIES);
     return [];
   });
   await deleteEmailsBefore(context.config, cutoff);

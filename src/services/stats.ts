@@ -1,4 +1,4 @@
-import { DAY, HOUR } from "../core/clock.ts";
+import { DAY, HOUR, hourOf } from "../core/clock.ts";
 import type { Origin } from "../core/message.ts";
 import { seqRange, timeOf } from "../core/message-id.ts";
 import { PRESETS } from "../core/policy.ts";
@@ -25,7 +25,7 @@ export const addUp = (rows: Totals[]): Totals =>
 
 /** Reads the last `count` hours, and gives the buckets, oldest first, of a target or with no `targets` of the account. */
 export async function readActivity(context: Context, accountId: string, count: number, targets?: string[]) {
-  const first = Math.floor(context.clock.now() / HOUR) - count + 1;
+  const first = hourOf(context.clock.now()) - count + 1;
   const hours = Array.from({ length: count }, (_, index) => first + index);
   const rows = await context.logs.all((db) => readStats(db, accountId, hours, targets));
   return (target: string | null = null): Bucket[] => {

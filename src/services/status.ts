@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from "../core/clock.ts";
+import { hourOf, MINUTE } from "../core/clock.ts";
 import { timeOf } from "../core/message-id.ts";
 import { readBookmark } from "../store/config/bookmarks.ts";
 import { countUnsentEmails } from "../store/config/emails.ts";
@@ -61,7 +61,7 @@ export async function readStatus(context: Context) {
 
 /** The status, and the totals that only the metrics show. */
 export async function readMetrics(context: Context) {
-  const lastDay = Math.floor(context.clock.now() / HOUR) - 23;
+  const lastDay = hourOf(context.clock.now()) - 23;
   const attempts = await context.logs.all((db) => readRecentAttempts(db, lastDay));
   return {
     ...(await readStatus(context)),

@@ -1,4 +1,4 @@
-import { HOUR } from "../../core/clock.ts";
+import { hourOf } from "../../core/clock.ts";
 import type { Attempt, Entry } from "../../core/delivery.ts";
 import { timeOf } from "../../core/message-id.ts";
 import { listOf, type Sql, sql, transact } from "./db.ts";
@@ -11,8 +11,6 @@ const WITH_MESSAGE = sql`cross join messages m on m.seq = e.value ->> 0 cross jo
 
 /** A receiver's answer may quote the body, so it is left out once the message `m` is erased. */
 const attemptIn = (json: Sql): Sql => sql`iif(m.erased, json_set(${json}, '$.responseBody', null), ${json})`;
-
-const hourOf = (time: number) => Math.floor(time / HOUR);
 
 /** The entries `e` whose delivery the log has not heard of, each with the hour of its message. */
 const unheardOf = (target: string, entries: Entry[]): Sql => sql`

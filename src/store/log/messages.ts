@@ -1,6 +1,7 @@
 import type { Routable } from "../../core/matching.ts";
 import type { Parcel } from "../../core/message.ts";
-import { listOf, type Sql, sql, transact } from "./db.ts";
+import { parseMessageId, shardOf } from "../../core/message-id.ts";
+import { type LogDbs, listOf, type Sql, sql, transact } from "./db.ts";
 
 export interface Message extends Parcel, Routable {
   accountId: string;
@@ -42,6 +43,14 @@ export async function readMessages(db: D1Database, seqs: number[], { withBody, a
     headers: row.headers === null ? null : JSON.parse(row.headers),
     direct: row.direct === null ? null : JSON.parse(row.direct),
   }));
+}
+
+/** By its public id, which names its database. */
+export async function findMessage(logs: LogDbs, id: string, read?: Read): Promise<Message | undefined> {
+  const key = parseMessageId(id);
+  const db = key && logs.byShard.get(shardOf(key.seq));
+  if (!key || !db) return undefined;
+  return (await readMessages(db, [key.seq], read)).find(({ nonce }) => nonce === key.nonce);
 }
 
 export const readUnrouted = (db: D1Database, seqs: number[]): Promise<Message[]> =>
