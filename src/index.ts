@@ -1,4 +1,4 @@
-import { platform } from "./platform.ts";
+import { platform } from "./platform/platform.ts";
 import { createWorker } from "./worker.ts";
 
 const worker = createWorker(platform);

@@ -1,13 +1,13 @@
-import { createApp } from "./api/app.ts";
-import { errorResponse } from "./api/errors.ts";
-import { definePublisher } from "./api/publisher.ts";
-import { outlastUpload } from "./api/unread-body.ts";
 import { HooklineError } from "./core/errors.ts";
 import { defineEndpointObject } from "./delivery/object.ts";
-import { type Context, createContext, type Env, type Platform, type RouteTask } from "./services/context.ts";
-import { consume } from "./services/route.ts";
-import { sweep } from "./services/sweep.ts";
-import { createWorld } from "./services/world.ts";
+import { createWorld } from "./delivery/world.ts";
+import { type Context, createContext, type Env, type Platform, type RouteTask } from "./dependencies.ts";
+import { createApp } from "./http/app.ts";
+import { errorResponse } from "./http/errors.ts";
+import { definePublisher } from "./http/publisher.ts";
+import { outlastUpload } from "./http/unread-body.ts";
+import { consume } from "./routing/router.ts";
+import { sweep } from "./upkeep/sweep.ts";
 
 /** Wires the parts together on a platform: the real one in `index.ts`, one with its own clock in tests. */
 export function createWorker(platform: Platform) {

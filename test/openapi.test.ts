@@ -1,6 +1,6 @@
 import openapiTypes, { astToString } from "openapi-typescript";
 import { expect, test } from "vitest";
-import { openApiDocument } from "../src/api/openapi.ts";
+import { openApiDocument } from "../src/http/v1/openapi.ts";
 
 // `npm run openapi` rewrites both files.
 

@@ -1,5 +1,5 @@
 // Hookline with counters around its bindings, and a clock that can be moved on to the day when retention runs.
-import { platform } from "../../src/platform.ts";
+import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
 
 let counts = {};

@@ -1,7 +1,7 @@
 import { cancel, hasWork, newProgress, type Standing, withStatus } from "../core/delivery.ts";
 import type { Parcel } from "../core/message.ts";
 import { timeOf } from "../core/message-id.ts";
-import type { Selection } from "../store/log/unsent.ts";
+import type { Selection } from "../log/unsent.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Job } from "./job.ts";
 import type { Ledger } from "./ledger.ts";

@@ -3,7 +3,7 @@ import type { Attempt } from "../core/delivery.ts";
 import { describeFault } from "../core/errors.ts";
 import type { Parcel } from "../core/message.ts";
 import { timeOf } from "../core/message-id.ts";
-import type { Selection } from "../store/log/unsent.ts";
+import type { Selection } from "../log/unsent.ts";
 import { Desk, type ResendResult } from "./desk.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Ledger } from "./ledger.ts";

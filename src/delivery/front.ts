@@ -1,5 +1,5 @@
 import type { Parcel } from "../core/message.ts";
-import type { Selection } from "../store/log/unsent.ts";
+import type { Selection } from "../log/unsent.ts";
 import { Engine } from "./engine.ts";
 import { type Call, PROTOCOL, type World } from "./ports.ts";
 import { ObjectStore } from "./store.ts";

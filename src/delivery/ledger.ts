@@ -4,7 +4,7 @@ import { type Attempt, type Entry, hasWork, type Notice, type Progress } from ".
 import { HEALTHY, type Health } from "../core/health.ts";
 import type { Parcel } from "../core/message.ts";
 import type { TargetConfig } from "../core/target.ts";
-import type { Unsent } from "../store/log/unsent.ts";
+import type { Unsent } from "../log/unsent.ts";
 import { dueAt, firstProgress, type Job, laneOf, waitingJob } from "./job.ts";
 import { MOST_SENDS } from "./pace.ts";
 import type { ObjectStore } from "./store.ts";

@@ -1,3 +1,4 @@
+import type { HealthReport } from "../config/endpoints.queries.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Attempt, Entry, Notice, Standing } from "../core/delivery.ts";
 import type { Random } from "../core/ids.ts";
@@ -6,8 +7,7 @@ import type { Parcel } from "../core/message.ts";
 import type { Settings } from "../core/settings.ts";
 import type { TargetConfig } from "../core/target.ts";
 import type { Vault } from "../core/vault.ts";
-import type { HealthReport } from "../store/config/endpoints.ts";
-import type { Unsent } from "../store/log/unsent.ts";
+import type { Unsent } from "../log/unsent.ts";
 
 export interface OutgoingRequest {
   url: string;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { createApp } from "../../src/api/app.ts";
+import { createApp } from "../../src/http/app.ts";
 import { eventually } from "../support/hookline.ts";
 import { startOffline } from "../support/offline.ts";
 import { callOf, createProject, createTenant, idsOf, operations } from "./tenant.ts";

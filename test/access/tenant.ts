@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { OPERATIONS } from "../../src/api/operations.ts";
+import { OPERATIONS } from "../../src/http/v1/operations.ts";
 import { eventually } from "../support/hookline.ts";
 
 /** Every route. Deletes come last, the project's at the very end, so that one tenant can go through them all. */

@@ -1,5 +1,5 @@
-import { platform } from "../../src/platform.ts";
-import { GroupCommit } from "../../src/services/group-commit.ts";
+import { GroupCommit } from "../../src/platform/group-commit.ts";
+import { platform } from "../../src/platform/platform.ts";
 
 export { EndpointObject } from "../../src/index.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { TimeInput } from "../../src/api/fields.ts";
-import { parseJson } from "../../src/api/request.ts";
+import { parseJson } from "../../src/http/request.ts";
+import { TimeInput } from "../../src/http/v1/fields.ts";
 
 const read = async (body) => parseJson(Buffer.from(body));
 

@@ -3,7 +3,7 @@ import { getTableName } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DAY } from "../../src/core/clock.ts";
 import { parseMessageId, seqAt } from "../../src/core/message-id.ts";
-import * as logSchema from "../../src/store/log/schema.ts";
+import * as logSchema from "../../src/log/schema.ts";
 import { callOf, createTenant, EVENT, operations, settled } from "../access/tenant.ts";
 import { eventually } from "../support/hookline.ts";
 import { startOffline } from "../support/offline.ts";

@@ -1,4 +1,4 @@
-import { platform } from "../../src/platform.ts";
+import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
 
 // The product's Worker, with every D1 statement noted. Its objects share this isolate, and so this list.

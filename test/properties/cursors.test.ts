@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pageById } from "../../src/api/paging.ts";
 import { messageId, parseMessageId } from "../../src/core/message-id.ts";
+import { pageById } from "../../src/http/paging.ts";
 import { holds } from "./settings.ts";
 
 /** Pages through `ids`, which may grow between calls. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { valuesAt } from "../../src/inbound/reading/json.ts";
+import { valuesAt } from "../../src/providers/reading/json.ts";
 import { FORM, github, judge } from "./requests.ts";
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeProvider, validateSource } from "../../src/inbound/catalogue.ts";
+import { describeProvider, validateSource } from "../../src/providers/common/catalogue.ts";
 import { discordApp, judge, SECRET, sampleOf, sendgridAccount } from "./requests.ts";
 
 const PUBLIC_KEY = `whpk_${Buffer.alloc(32, 1).toString("base64")}`;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { describeProviders, validateSource } from "../../src/inbound/catalogue.ts";
+import { describeProviders, validateSource } from "../../src/providers/common/catalogue.ts";
 import { discordApp, judge, NOW, OTHER_SECRET, SECRET, sampleOf, sendgridAccount } from "./requests.ts";
 
 const HOUR = 3_600_000;

@@ -1,6 +1,6 @@
 import { createHmac, generateKeyPairSync, sign } from "node:crypto";
-import { inspect } from "../../src/inbound/inspect.ts";
-import { sample } from "../../src/inbound/sample.ts";
+import { inspect } from "../../src/providers/common/inspect.ts";
+import { sample } from "../../src/providers/common/sample.ts";
 
 export const NOW = Date.UTC(2027, 0, 1);
 export const SECONDS = String(NOW / 1000);

@@ -3,11 +3,11 @@ import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, expect, test } from "vitest";
-import { PROVIDER_NAMES } from "../../src/inbound/providers/index.ts";
+import { PROVIDER_NAMES } from "../../src/providers/index.ts";
 import { discordApp, flipped, judge, NOW, SECRET, SOURCE_URL, sampleOf, sendgridAccount } from "./requests.ts";
 
 const contents = `
-  import { inspect } from "../../src/inbound/inspect.ts";
+  import { inspect } from "../../src/providers/common/inspect.ts";
   export default {
     async fetch(request) {
       const inbound = { method: "POST", url: "${SOURCE_URL}", headers: request.headers, body: await request.bytes() };

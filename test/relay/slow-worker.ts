@@ -1,4 +1,4 @@
-import { platform } from "../../src/platform.ts";
+import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
 
 // The product's Worker with a D1 that stalls on demand, and a record of how many bytes it holds for R2 at once.

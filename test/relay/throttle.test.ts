@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { noteRequest } from "../../src/services/source-requests.ts";
-import { addRequests } from "../../src/store/config/sources.ts";
+import { addRequests } from "../../src/config/sources.queries.ts";
+import { noteRequest } from "../../src/ingest/source-requests.ts";
 
 vi.mock("../../src/store/config/sources.ts");
 

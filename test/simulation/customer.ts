@@ -1,17 +1,17 @@
+import { recoverEndpoint, retryMessage } from "../../src/actions/replay.ts";
+import { sendTest } from "../../src/actions/test-send.ts";
+import { DEFAULT_ACCOUNT_ID as ACCOUNT } from "../../src/config/accounts.queries.ts";
+import * as endpoints from "../../src/config/endpoints.ts";
+import { createProject } from "../../src/config/projects.ts";
+import type { Project } from "../../src/config/schema.ts";
+import { createSource } from "../../src/config/sources.ts";
 import type { HooklineError } from "../../src/core/errors.ts";
 import { messageId, seqRange } from "../../src/core/message-id.ts";
 import type { Policy } from "../../src/core/policy.ts";
-import type { Context } from "../../src/services/context.ts";
-import * as endpoints from "../../src/services/endpoints.ts";
-import { eraseBody, getMessage } from "../../src/services/messages.ts";
-import { createProject } from "../../src/services/projects.ts";
-import { publish, publishCallback } from "../../src/services/publish.ts";
-import { storeInbound } from "../../src/services/relay.ts";
-import { recoverEndpoint, retryMessage } from "../../src/services/replay.ts";
-import { createSource } from "../../src/services/sources.ts";
-import { sendTest } from "../../src/services/test-send.ts";
-import { DEFAULT_ACCOUNT_ID as ACCOUNT } from "../../src/store/config/accounts.ts";
-import type { Project } from "../../src/store/config/schema.ts";
+import type { Context } from "../../src/dependencies.ts";
+import { publish, publishCallback } from "../../src/ingest/publish.ts";
+import { storeInbound } from "../../src/ingest/relay.ts";
+import { eraseBody, getMessage } from "../../src/reports/messages.ts";
 import type { Cloud } from "./cloud/cloud.ts";
 
 const CALLER = { role: "admin", accountId: ACCOUNT } as const;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
+import type { Project } from "../../src/config/schema.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/core/clock.ts";
 import { KIB, LIMITS } from "../../src/core/limits.ts";
 import { SHARDS, seqAt } from "../../src/core/message-id.ts";
 import { type Policy, PRESETS } from "../../src/core/policy.ts";
-import type { Project } from "../../src/store/config/schema.ts";
 import { Dice } from "./dice.ts";
 import { Simulation } from "./simulation.ts";
 

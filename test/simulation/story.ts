@@ -1,8 +1,8 @@
+import type { Project } from "../../src/config/schema.ts";
 import { HOUR, MINUTE, SECOND } from "../../src/core/clock.ts";
 import { KIB } from "../../src/core/limits.ts";
 import { OWN_EVENT_TYPES } from "../../src/core/message.ts";
 import { type Policy, PRESETS } from "../../src/core/policy.ts";
-import type { Project } from "../../src/store/config/schema.ts";
 import { chooseFaults } from "./cloud/faults.ts";
 import type { Draft, Endpoint, Message } from "./customer.ts";
 import { Dice } from "./dice.ts";

@@ -1,5 +1,5 @@
 import { env as bindings } from "cloudflare:workers";
-import { platform } from "../../src/platform.ts";
+import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
 
 // The product's Worker with its clock moved by CLOCK_OFFSET, so that a state is saved on one fixed day and opened on

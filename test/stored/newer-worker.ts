@@ -1,4 +1,4 @@
-import { platform } from "../../src/platform.ts";
+import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
 
 // The product's Worker in the middle of a deploy: after POST /newer/PART, the next queue message or object call

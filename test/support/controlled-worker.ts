@@ -1,5 +1,5 @@
 import { env as bindings } from "cloudflare:workers";
-import { platform } from "../../src/platform.ts";
+import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
 import { controls, guardedFetch, now, wrapEnv } from "./controls.ts";
 

@@ -1,4 +1,4 @@
-import { OPEN_FROM } from "../../../src/store/log/usage.ts";
+import { OPEN_FROM } from "../../../src/log/usage.ts";
 import type { Delivery, Evidence } from "./evidence.ts";
 import { goesTo } from "./routing.ts";
 

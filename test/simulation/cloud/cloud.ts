@@ -1,7 +1,7 @@
-import { type Context, createContext } from "../../../src/services/context.ts";
-import { consume } from "../../../src/services/route.ts";
-import { sweep } from "../../../src/services/sweep.ts";
-import { createWorld } from "../../../src/services/world.ts";
+import { createWorld } from "../../../src/delivery/world.ts";
+import { type Context, createContext } from "../../../src/dependencies.ts";
+import { consume } from "../../../src/routing/router.ts";
+import { sweep } from "../../../src/upkeep/sweep.ts";
 import { FakeBucket, FakeMail } from "./bindings.ts";
 import { d1Pool, FakeD1 } from "./d1.ts";
 import { injected, isInjected } from "./faults.ts";

@@ -1,0 +1,84 @@
+import { and, count, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
+import { describeFault } from "../core/errors.ts";
+import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
+import { addChores, addChoresFor } from "./follow-ups.queries.ts";
+import { endpoints, type Project, projects, sourceRequests, sources } from "./schema.ts";
+
+export const isUidTaken = (error: unknown): boolean => /UNIQUE.*projects\.uid/.test(describeFault(error));
+
+export async function insertProject(db: ConfigDb, project: Project): Promise<void> {
+  await db.insert(projects).values(project);
+}
+
+/** Each reference is an id or a uid. */
+export const findProjects = (db: ConfigDb, accountId: string, references: string[]): Promise<Project[]> => {
+  const inAccount = eq(projects.accountId, accountId);
+  const byId = and(inAccount, among(projects.id, references));
+  return db
+    .select()
+    .from(projects)
+    .where(or(byId, and(inAccount, among(projects.uid, references))));
+};
+
+export async function existingProjectIds(db: ConfigDb, ids: string[]): Promise<string[]> {
+  return (await db.select({ id: projects.id }).from(projects).where(among(projects.id, ids))).map(({ id }) => id);
+}
+
+export const listProjects = (db: ConfigDb, accountId: string, page: IdPage, search?: string): Promise<Project[]> =>
+  db
+    .select()
+    .from(projects)
+    .where(
+      and(
+        eq(projects.accountId, accountId),
+        mentions([projects.name, projects.uid, projects.id], search),
+        beforeCursor(projects.id, page),
+      ),
+    )
+    .orderBy(desc(projects.id))
+    .limit(page.limit);
+
+/** Also gives the ids of the endpoints whose configuration follows from the change. */
+export async function updateProject(db: ConfigDb, id: string, fields: Partial<Project>, now: number) {
+  const affected = fields.policy === undefined ? sql`false` : eq(endpoints.projectId, id);
+  const [[project], changed] = await db.batch([
+    db
+      .update(projects)
+      .set({ ...fields, id })
+      .where(eq(projects.id, id))
+      .returning(),
+    db
+      .update(endpoints)
+      .set({ version: sql`${endpoints.version} + 1` })
+      .where(affected)
+      .returning({ id: endpoints.id }),
+    addChoresFor(db, endpoints, affected, now),
+  ]);
+  return { project, endpointIds: changed.map((endpoint) => endpoint.id) };
+}
+
+/** Deletes the project with its endpoints and sources, and gives their ids. */
+export async function deleteProject(db: ConfigDb, id: string, now: number) {
+  const ownSources = db.select({ id: sources.id }).from(sources).where(eq(sources.projectId, id));
+  const [deletedEndpoints, deletedSources] = await db
+    .batch([
+      addChores(db, [id], now),
+      addChoresFor(db, endpoints, eq(endpoints.projectId, id), now),
+      addChoresFor(db, sources, eq(sources.projectId, id), now),
+      db.delete(sourceRequests).where(inArray(sourceRequests.sourceId, ownSources)),
+      db.delete(projects).where(eq(projects.id, id)),
+      db.delete(endpoints).where(eq(endpoints.projectId, id)).returning({ id: endpoints.id }),
+      db.delete(sources).where(eq(sources.projectId, id)).returning({ id: sources.id }),
+    ])
+    .then((results) => [results[5], results[6]] as const);
+  return { endpointIds: deletedEndpoints.map((row) => row.id), sourceIds: deletedSources.map((row) => row.id) };
+}
+
+export const projectsWithOtherRetention = (db: ConfigDb, usualDays: number) =>
+  db
+    .select({ id: projects.id, days: projects.retentionDays })
+    .from(projects)
+    .where(ne(projects.retentionDays, usualDays));
+
+export const countProjectsByShard = (db: ConfigDb) =>
+  db.select({ shard: projects.shard, count: count() }).from(projects).groupBy(projects.shard);

@@ -1,0 +1,176 @@
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Notice } from "../core/delivery.ts";
+import type { Envelope } from "../core/envelope.ts";
+import type { Health } from "../core/health.ts";
+import type { EarlierInterests, LogPosition } from "../core/matching.ts";
+import type { PolicySetting } from "../core/policy.ts";
+import type { Signature } from "../core/signing-keys.ts";
+import type { SourceRequest } from "../core/source-request.ts";
+import type { OffPeriod } from "../core/target.ts";
+
+// Times are Unix milliseconds. A `sealed` column is encrypted under its row's id. `version` rises with every edit.
+
+const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();
+const identity = () => ({ id: text("id").primaryKey(), createdAt: integer("created_at").notNull() });
+const owned = () => ({ ...identity(), accountId: text("account_id").notNull() });
+const version = () => integer("version").notNull().default(1);
+
+export const accounts = sqliteTable("accounts", {
+  ...identity(),
+  name: text("name"),
+  notifyEmail: text("notify_email"),
+  freeQuota: integer("free_quota"),
+  /** The callback secret, made when it is first needed. */
+  sealed: text("sealed"),
+  version: version(),
+});
+
+export const apiKeys = sqliteTable(
+  "api_keys",
+  {
+    ...owned(),
+    name: text("name"),
+    scope: text("scope").$type<"full" | "publish">().notNull(),
+    hash: text("hash").notNull(),
+  },
+  (table) => [index("api_keys_by_account").on(table.accountId, table.id)],
+);
+
+export const projects = sqliteTable(
+  "projects",
+  {
+    ...owned(),
+    uid: text("uid"),
+    name: text("name"),
+    envelope: text("envelope").$type<Envelope>().notNull(),
+    policy: json<PolicySetting>("policy").notNull(),
+    /** Follows from `policy`; a column so that retention can select by it. */
+    retentionDays: integer("retention_days").notNull(),
+    redact: json<string[]>("redact").notNull(),
+    notifyEmail: text("notify_email"),
+    /** The log database that holds its messages. */
+    shard: integer("shard").notNull(),
+  },
+  (table) => [
+    index("projects_by_account").on(table.accountId, table.id),
+    uniqueIndex("projects_by_uid").on(table.accountId, table.uid),
+  ],
+);
+
+export const endpoints = sqliteTable(
+  "endpoints",
+  {
+    ...owned(),
+    projectId: text("project_id").notNull(),
+    url: text("url").notNull(),
+    description: text("description"),
+    eventTypes: json<string[]>("event_types").notNull(),
+    sources: json<string[]>("sources").notNull(),
+    accountEvents: json<string[]>("account_events").notNull(),
+    since: json<LogPosition>("since").notNull(),
+    earlier: json<EarlierInterests>("earlier").notNull(),
+    headerNames: json<string[]>("header_names").notNull(),
+    policy: json<PolicySetting>("policy"),
+    rateLimit: integer("rate_limit"),
+    signature: text("signature").$type<Signature>().notNull(),
+    notifyEmail: text("notify_email"),
+    sealed: text("sealed").notNull(),
+    pausedAt: integer("paused_at"),
+    activation: integer("activation").notNull().default(0),
+    lastOff: json<OffPeriod>("last_off"),
+    /** A copy of what the endpoint's object holds. */
+    health: json<Health>("health"),
+    healthVersion: integer("health_version").notNull().default(0),
+    /** Set only on the temporary endpoint of a `hookline listen`. */
+    expiresAt: integer("expires_at"),
+    version: version(),
+  },
+  (table) => [
+    index("endpoints_by_project").on(table.projectId, table.id),
+    index("endpoints_by_account").on(table.accountId, table.id),
+    index("endpoints_expiring").on(table.expiresAt).where(sql`expires_at is not null`),
+    index("endpoints_with_account_events").on(table.accountId).where(sql`account_events != '[]' or earlier != '[]'`),
+  ],
+);
+
+export const sources = sqliteTable(
+  "sources",
+  {
+    ...owned(),
+    projectId: text("project_id").notNull(),
+    provider: text("provider").notNull(),
+    name: text("name"),
+    /** The secret part of its URL, the provider's secrets and its settings. */
+    sealed: text("sealed").notNull(),
+    version: version(),
+  },
+  (table) => [index("sources_by_project").on(table.projectId, table.id)],
+);
+
+/** A source's latest requests that left no message. They share a row, so any number of them cost one written row. */
+export const sourceRequests = sqliteTable("source_requests", {
+  sourceId: text("source_id").primaryKey(),
+  requests: json<SourceRequest[]>("requests").notNull(),
+});
+
+export const eventTypes = sqliteTable(
+  "event_types",
+  {
+    accountId: text("account_id").notNull(),
+    type: text("type").notNull(),
+    /** Orders the list. */
+    id: text("id").notNull(),
+    description: text("description"),
+    schema: text("schema"),
+    example: text("example"),
+    createdAt: integer("created_at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.accountId, table.type] })],
+);
+
+/** Changes whose effects outside this database, on an object, on R2 or on the log, the sweep sees through. */
+export const chores = sqliteTable(
+  "chores",
+  {
+    /** The id of what changed. */
+    subject: text("subject").primaryKey(),
+    changedAt: integer("changed_at").notNull(),
+    dueAt: integer("due_at").notNull(),
+  },
+  (table) => [index("chores_by_due").on(table.dueAt)],
+);
+
+export type Letter = { notice: Notice } | { fullLog: { binding: string; bytes: number } };
+
+/** The outbox for email. A sent row stays for a while, so that a repeated notice is not sent again. */
+export const emails = sqliteTable(
+  "emails",
+  {
+    ...identity(),
+    /** Emails about one subject go out in order. */
+    subject: text("subject").notNull(),
+    letter: json<Letter>("letter").notNull(),
+    /** Null once sent. */
+    dueAt: integer("due_at"),
+  },
+  (table) => [
+    index("emails_unsent").on(table.subject, table.id).where(sql`due_at is not null`),
+    index("emails_by_age").on(table.createdAt),
+  ],
+);
+
+/** Where the sweep's longer jobs have got to. */
+export const bookmarks = sqliteTable("bookmarks", {
+  name: text("name").primaryKey(),
+  value: text("value").notNull(),
+});
+
+export type Account = typeof accounts.$inferSelect;
+export type ApiKey = typeof apiKeys.$inferSelect;
+export type Project = typeof projects.$inferSelect;
+export type Endpoint = typeof endpoints.$inferSelect;
+export type Source = typeof sources.$inferSelect;
+export type EventType = typeof eventTypes.$inferSelect;
+export type Chore = typeof chores.$inferSelect;
+export type Email = typeof emails.$inferSelect;

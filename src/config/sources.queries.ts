@@ -1,0 +1,81 @@
+import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
+import { KEPT_REQUESTS, type SourceRequest } from "../core/source-request.ts";
+import { beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
+import { addChores } from "./follow-ups.queries.ts";
+import { projects, type Source, sourceRequests, sources } from "./schema.ts";
+
+/** A source with its project's log database: all that receiving a request needs. */
+export type PlacedSource = Source & { shard: number };
+
+/** False if the project is gone. */
+export async function insertSource(db: ConfigDb, source: Source): Promise<boolean> {
+  const values = Object.keys(getTableColumns(sources)).map((key) => sql`${source[key as keyof Source]}`);
+  const [inserted] = await db.batch([
+    db
+      .insert(sources)
+      .select(sql`select ${sql.join(values, sql`, `)} from ${projects} where ${projects.id} = ${source.projectId}`)
+      .returning({ id: sources.id }),
+    addChores(db, [source.id], source.createdAt),
+  ]);
+  return inserted.length > 0;
+}
+
+export const findSource = (db: ConfigDb, id: string): Promise<PlacedSource | undefined> =>
+  db
+    .select({ ...getTableColumns(sources), shard: projects.shard })
+    .from(sources)
+    .innerJoin(projects, eq(projects.id, sources.projectId))
+    .where(eq(sources.id, id))
+    .get();
+
+export const listSources = (db: ConfigDb, owner: { accountId: string; projectId?: string }, page: IdPage) =>
+  db
+    .select()
+    .from(sources)
+    .where(
+      and(
+        eq(sources.accountId, owner.accountId),
+        owner.projectId === undefined ? undefined : eq(sources.projectId, owner.projectId),
+        beforeCursor(sources.id, page),
+      ),
+    )
+    .orderBy(desc(sources.id))
+    .limit(page.limit);
+
+/** Undefined if the source has changed since it was read. */
+export async function updateSource(db: ConfigDb, source: Source, fields: Partial<Source>, now: number) {
+  const [[saved]] = await db.batch([
+    db
+      .update(sources)
+      .set({ ...fields, version: source.version + 1 })
+      .where(and(eq(sources.id, source.id), eq(sources.version, source.version)))
+      .returning(),
+    addChores(db, [source.id], now),
+  ]);
+  return saved;
+}
+
+export async function deleteSource(db: ConfigDb, id: string, now: number): Promise<void> {
+  await db.batch([
+    db.delete(sources).where(eq(sources.id, id)),
+    db.delete(sourceRequests).where(eq(sourceRequests.sourceId, id)),
+    addChores(db, [id], now),
+  ]);
+}
+
+/** Keeps the newest of each verdict, so that refusals cannot push out the rest. Does nothing for a deleted source. */
+export async function addRequests(db: ConfigDb, sourceId: string, requests: SourceRequest[]): Promise<void> {
+  const newest = sql`(
+    select json_group_array(json(value)) from (
+      select value, row_number() over (partition by value ->> 'verdict' order by value ->> 'id' desc) as place
+      from (select value from json_each(excluded.requests) union select value from json_each(source_requests.requests)))
+    where place <= ${KEPT_REQUESTS})`;
+  await db
+    .insert(sourceRequests)
+    .select(sql`select ${sources.id}, ${JSON.stringify(requests)} from ${sources} where ${sources.id} = ${sourceId}`)
+    .onConflictDoUpdate({ target: sourceRequests.sourceId, set: { requests: newest } });
+}
+
+/** In no order. */
+export const readRequests = async (db: ConfigDb, sourceId: string): Promise<SourceRequest[]> =>
+  (await db.select().from(sourceRequests).where(eq(sourceRequests.sourceId, sourceId)).get())?.requests ?? [];

@@ -1,0 +1,88 @@
+import { z } from "@hono/zod-openapi";
+import { Hono, type Context as HonoContext } from "hono";
+import { routePath } from "hono/route";
+import { authenticate, forbidden, type Role } from "../config/access.ts";
+import { HooklineError } from "../core/errors.ts";
+import { formatBytes, KIB } from "../core/limits.ts";
+import type { Context } from "../dependencies.ts";
+import { errorResponse } from "./errors.ts";
+import { receive } from "./inbound/receive.ts";
+import { servePage } from "./pages.ts";
+import { check, parseJson } from "./request.ts";
+import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "./request-body.ts";
+import { checkIdempotencyKey } from "./v1/fields.ts";
+import { openApiDocument } from "./v1/openapi.ts";
+import { ACCESS, type Operation } from "./v1/operation.ts";
+import { OPERATIONS } from "./v1/operations.ts";
+
+/** Each request carries the isolate's context where Hono expects the bindings. */
+export type AppEnv = { Bindings: Context };
+
+const USUAL_LIMIT = { bytes: 256 * KIB, words: `This route takes at most ${formatBytes(256 * KIB)}.` };
+const NO_QUERY = z.strictObject({});
+const NO_STORE = { "cache-control": "no-store" };
+
+const ROLE_NAMES: Record<Role, string> = {
+  admin: "The admin token",
+  full: "An API key",
+  publish: "A publish-only key",
+  portal: "A portal token",
+  portal_read_only: "A read-only portal token",
+};
+
+async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Response> {
+  const context = c.env;
+  const request = c.req.raw;
+  const { headers } = request;
+  const caller = await authenticate(context, headers.get("authorization"), headers.get("x-account"));
+  if (!(ACCESS[operation.access] as readonly Role[]).includes(caller.role)) {
+    throw forbidden(`${ROLE_NAMES[caller.role]} cannot do this.`);
+  }
+  // An empty parameter, as a form or a template leaves it, counts as absent.
+  const given = Object.entries(c.req.query()).filter(([, value]) => value !== "");
+  const query =
+    operation.query || given.length > 0 ? check(operation.query ?? NO_QUERY, Object.fromEntries(given)) : {};
+  const idempotencyKey = operation.idempotent
+    ? checkIdempotencyKey(headers.get("idempotency-key") ?? undefined)
+    : undefined;
+  const params = c.req.param();
+
+  const answer = async (body: unknown, text: string) => {
+    const result = await operation.handle({ context, caller, request, params, query, body, text, idempotencyKey });
+    if (result instanceof Response) return result;
+    const { status = 200 } = operation;
+    return status === 204 ? new Response(null, { status }) : Response.json(result, { status, headers: NO_STORE });
+  };
+  const { body: schema, bodyLimit = USUAL_LIMIT } = operation;
+  if (!schema) return answer(undefined, "");
+  const allowance = { bytes: bodyLimit.bytes, room: "json", accountId: caller.accountId } as const;
+  const outcome = await withBody(context, request, allowance, (bytes) => {
+    const { text, value } = parseJson(bytes);
+    return answer(check(schema, value), text);
+  });
+  if (outcome === TOO_LARGE)
+    throw new HooklineError("request.too_large", `The request is too large. ${bodyLimit.words}`);
+  if (outcome === INCOMPLETE) throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
+  return outcome;
+}
+
+export function createApp(): Hono<AppEnv> {
+  const app = new Hono<AppEnv>({ strict: false });
+  app.onError((error, c) => errorResponse(c.env, error, `${c.req.method} ${routePath(c)}`));
+  app.notFound((c) =>
+    errorResponse(c.env, new HooklineError("resource.not_found", "No such route. See /openapi.json."), "unknown"),
+  );
+
+  app.get("/health", (c) => c.json({ status: "ok" }));
+  app.all("/in/:token", (c) => receive(c.env, c.req.raw, c.req.param("token")));
+  let document: string | undefined;
+  app.get("/openapi.json", () => {
+    document ??= JSON.stringify(openApiDocument());
+    return new Response(document, { headers: { "content-type": "application/json" } });
+  });
+  for (const operation of Object.values(OPERATIONS).flat()) {
+    app.on(operation.method, operation.path.replace(/{(\w+)}/g, ":$1"), (c) => serve(operation, c));
+  }
+  app.get("*", async (c) => (await servePage(c.env, c.req.raw)) ?? c.notFound());
+  return app;
+}

@@ -1,0 +1,38 @@
+import { z } from "@hono/zod-openapi";
+import { ERROR_STATUS, type ErrorCode, HooklineError } from "../core/errors.ts";
+import type { Context } from "../dependencies.ts";
+
+const RETRY_AFTER_SECONDS = "5";
+
+export const ErrorBody = z
+  .object({
+    error: z.object({
+      code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
+      message: z.string(),
+      field: z.string().optional().describe("The path of the field at fault, such as `messages.3.type`."),
+      request_id: z.string(),
+    }),
+  })
+  .openapi("Error");
+
+/** The language's own errors are bugs of ours. Anything else came from a binding, and may well pass. */
+export function toRefusal(context: Context, error: unknown): HooklineError {
+  if (error instanceof HooklineError) return error;
+  context.fault("request", error);
+  return [TypeError, RangeError, ReferenceError, SyntaxError].some((kind) => error instanceof kind)
+    ? new HooklineError("service.internal", "Hookline failed to handle this request. Its log has the cause.")
+    : new HooklineError("service.unavailable", "Storage is not answering. Try again shortly.");
+}
+
+/** `route` is the pattern, never the path itself, which can hold a token. */
+export function errorResponse(context: Context, error: unknown, route: string): Response {
+  const { code, message, field } = toRefusal(context, error);
+  const status = ERROR_STATUS[code];
+  const requestId = context.ids.next("req");
+  context.log("refused", { request_id: requestId, route, status, code });
+  const headers = {
+    ...(status === 503 && { "retry-after": RETRY_AFTER_SECONDS }),
+    ...(status === 401 && { "www-authenticate": "Bearer" }),
+  };
+  return Response.json({ error: { code, message, field, request_id: requestId } }, { status, headers });
+}

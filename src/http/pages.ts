@@ -1,0 +1,40 @@
+import type { Context } from "../dependencies.ts";
+
+/** The dashboard's screens, which are all one page. Any other path is a file or a JSON 404. */
+const SCREEN = /^\/($|(endpoints|log|sources|projects|event-types|settings|reference|portal)(\/|$))/;
+const PORTAL = /^\/portal(\/|$)/;
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "font-src 'self'",
+  "img-src 'self' data:",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "require-trusted-types-for 'script'",
+].join("; ");
+
+function securityHeaders(ancestors: string[]) {
+  return {
+    "content-security-policy": `${POLICY}; frame-ancestors ${ancestors.join(" ") || "'none'"}`,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+  };
+}
+
+/** The dashboard's page or file for a path outside the API, or null if there is none. */
+export async function servePage(context: Context, request: Request): Promise<Response | null> {
+  const { pathname } = new URL(request.url);
+  const file = new URL(SCREEN.test(pathname) ? "/" : request.url, request.url);
+  const asset = await context.env.ASSETS?.fetch(file, { redirect: "manual" });
+  if (!asset?.ok) return null;
+  const headers = {
+    "content-type": asset.headers.get("content-type") ?? "application/octet-stream",
+    // No validator is passed on: the page's headers follow the settings, which its bytes do not show.
+    "cache-control": pathname.startsWith("/assets/") ? "public, max-age=31536000, immutable" : "no-cache",
+    ...securityHeaders(PORTAL.test(pathname) ? context.settings.portal.origins : []),
+  };
+  return new Response(asset.body, { headers });
+}

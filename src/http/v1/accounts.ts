@@ -1,0 +1,186 @@
+import { z } from "@hono/zod-openapi";
+import { listAccounts, listApiKeys } from "../../config/accounts.queries.ts";
+import * as accounts from "../../config/accounts.ts";
+import { getProject } from "../../config/projects.ts";
+import type { Account, ApiKey } from "../../config/schema.ts";
+import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
+import type { Context } from "../../dependencies.ts";
+import { PageQuery, pageById, pageOf } from "../paging.ts";
+import { Email, Name, Timestamp } from "./fields.ts";
+import { ACCESS, operation } from "./operation.ts";
+
+const AccountInput = z
+  .strictObject({
+    name: Name,
+    notify_email: Email,
+    free_quota: z
+      .int()
+      .min(0)
+      .nullable()
+      .describe("Metered deliveries a month that are not billable. Null for the install's default."),
+  })
+  .partial();
+
+const AccountOutput = z
+  .object({ id: z.string(), name: Name, notify_email: Email, free_quota: z.int(), created_at: Timestamp })
+  .openapi("Account");
+
+const toFields = (body: z.output<typeof AccountInput>): accounts.AccountFields => ({
+  name: body.name,
+  notifyEmail: body.notify_email,
+  freeQuota: body.free_quota,
+});
+
+const showAccount = (context: Context, account: Account): z.input<typeof AccountOutput> => ({
+  id: account.id,
+  name: account.name,
+  notify_email: account.notifyEmail,
+  free_quota: accounts.freeQuotaOf(context, account),
+  created_at: toRfc3339(account.createdAt),
+});
+
+const Scope = z.enum(["full", "publish"]);
+const KeyOutput = z.object({ id: z.string(), name: Name, scope: Scope, created_at: Timestamp }).openapi("ApiKey");
+
+const showKey = ({ id, name, scope, createdAt }: ApiKey): z.input<typeof KeyOutput> => ({
+  id,
+  name,
+  scope,
+  created_at: toRfc3339(createdAt),
+});
+
+const Me = z
+  .object({
+    role: z.enum(ACCESS.anyToken),
+    account_id: z.string(),
+    project: z
+      .object({ id: z.string(), name: Name, uid: z.string().nullable() })
+      .nullable()
+      .describe("A portal token's project."),
+    expires_at: Timestamp.nullable(),
+    brand: z.object({ name: Name, logo: z.string().nullable(), color: z.string().nullable() }),
+  })
+  .openapi("Me");
+
+export const accountOperations = [
+  operation(
+    { id: "getMe", method: "get", path: "/v1/me", summary: "What this token is", access: "anyToken", reply: Me },
+    async ({ context, caller }) => {
+      const project = caller.portal && (await getProject(context, caller, caller.portal.projectId));
+      const { name, logo, color } = context.settings.portal;
+      return {
+        role: caller.role,
+        account_id: caller.accountId,
+        project: project ? { id: project.id, name: project.name, uid: project.uid } : null,
+        expires_at: toRfc3339OrNull(caller.portal?.expiresAt),
+        brand: { name, logo, color },
+      };
+    },
+  ),
+  operation(
+    {
+      id: "createAccount",
+      method: "post",
+      path: "/v1/accounts",
+      summary: "Create an account, with its first API key",
+      access: "admin",
+      body: AccountInput,
+      status: 201,
+      reply: AccountOutput.extend({ api_key: z.string().describe("Shown only here.") }),
+    },
+    async ({ context, body }) => {
+      const { account, token } = await accounts.createAccount(context, toFields(body));
+      return { ...showAccount(context, account), api_key: token };
+    },
+  ),
+  operation(
+    {
+      id: "listAccounts",
+      method: "get",
+      path: "/v1/accounts",
+      summary: "List accounts",
+      access: "admin",
+      query: PageQuery,
+      reply: pageOf(AccountOutput),
+    },
+    ({ context, query }) =>
+      pageById(
+        query,
+        "accounts",
+        (page) => listAccounts(context.config, page),
+        (account) => showAccount(context, account),
+      ),
+  ),
+  operation(
+    {
+      id: "getAccount",
+      method: "get",
+      path: "/v1/accounts/{id}",
+      summary: "Get an account",
+      access: "admin",
+      reply: AccountOutput,
+    },
+    async ({ context, params }) => showAccount(context, await accounts.getAccount(context, params.id)),
+  ),
+  operation(
+    {
+      id: "updateAccount",
+      method: "patch",
+      path: "/v1/accounts/{id}",
+      summary: "Change an account",
+      access: "admin",
+      body: AccountInput,
+      reply: AccountOutput,
+    },
+    async ({ context, params, body }) =>
+      showAccount(context, await accounts.updateAccount(context, params.id, toFields(body))),
+  ),
+  operation(
+    {
+      id: "createApiKey",
+      method: "post",
+      path: "/v1/api-keys",
+      summary: "Create an API key",
+      access: "account",
+      body: z.strictObject({
+        name: Name.optional(),
+        scope: Scope.optional().describe("`full` unless given. A `publish` key can do nothing else."),
+      }),
+      status: 201,
+      reply: KeyOutput.extend({ key: z.string().describe("Shown only here.") }),
+    },
+    async ({ context, caller, body }) => {
+      const { key, token } = await accounts.createApiKey(
+        context,
+        caller.accountId,
+        body.name ?? null,
+        body.scope ?? "full",
+      );
+      return { ...showKey(key), key: token };
+    },
+  ),
+  operation(
+    {
+      id: "listApiKeys",
+      method: "get",
+      path: "/v1/api-keys",
+      summary: "List API keys",
+      access: "account",
+      query: PageQuery,
+      reply: pageOf(KeyOutput),
+    },
+    ({ context, caller, query }) =>
+      pageById(query, "keys", (page) => listApiKeys(context.config, caller.accountId, page), showKey),
+  ),
+  operation(
+    {
+      id: "revokeApiKey",
+      method: "delete",
+      path: "/v1/api-keys/{id}",
+      summary: "Revoke an API key",
+      access: "account",
+      status: 204,
+    },
+    ({ context, caller, params }) => accounts.revokeApiKey(context, caller.accountId, params.id),
+  ),
+];

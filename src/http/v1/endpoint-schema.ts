@@ -1,0 +1,96 @@
+import { z } from "@hono/zod-openapi";
+import { isOff, type OwnedEndpoint, secretsOf } from "../../config/endpoints.ts";
+import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
+import { maskValues } from "../../core/headers.ts";
+import { resolvePolicy } from "../../core/policy.ts";
+import { SIGNATURES } from "../../core/signing-keys.ts";
+import type { Context } from "../../dependencies.ts";
+import { Email, EventTypeName, line, paragraph, Reference, Timestamp, Url } from "./fields.ts";
+import { Policy, PolicySetting } from "./policies.ts";
+import { SecretInput, SecretOutput, showSecret } from "./secrets.ts";
+
+// Looser than a published type, because providers' types hold spaces and more.
+const TypePattern = line(255).regex(
+  /^(\*|[^*]+\.\*|[^*]+)$/,
+  'Expected an exact type, a prefix such as "invoice.*", or "*".',
+);
+
+const Fields = z.strictObject({
+  url: Url.describe("Public https. A `user:password@` becomes Basic auth, and is masked in reads."),
+  description: paragraph(1000).nullable(),
+  event_types: z
+    .array(TypePattern)
+    .max(500)
+    .describe('Exact types, or `invoice.*` for any depth. `["*"]` unless given.'),
+  sources: z.array(Reference).max(100).describe("With any, it gets those sources' messages instead of published ones."),
+  account_events: z.array(EventTypeName).max(100).describe("Exact types of account events."),
+  custom_headers: z
+    .record(z.string(), z.string())
+    .describe("Values are masked in reads. A mask sent back keeps its value."),
+  policy: z
+    .union([PolicySetting, z.null()], "Expected a preset's name, an object of policy fields, or null.")
+    .describe("Overrides the project's."),
+  rate_limit: z.int().min(1).max(10_000).nullable().describe("The most requests in any second."),
+  signature: z.enum(SIGNATURES),
+  notify_email: Email,
+  is_active: z.boolean(),
+});
+
+const Changes = Fields.extend({ secret: SecretInput }).partial();
+
+const withoutRetention = ({ policy }: z.output<typeof Changes>) =>
+  typeof policy !== "object" || policy?.retention_days === undefined;
+const RETENTION_ERROR = {
+  path: ["policy", "retention_days"],
+  error: "Retention is set on the project, not on an endpoint.",
+};
+
+export const EndpointChanges = Changes.refine(withoutRetention, RETENTION_ERROR);
+export const NewListener = Changes.pick({ event_types: true, account_events: true, secret: true });
+export const NewEndpoint = Changes.extend({ url: Fields.shape.url }).refine(withoutRetention, RETENTION_ERROR);
+
+export const EndpointOutput = z
+  .object({
+    id: z.string(),
+    project_id: z.string(),
+    ...Fields.shape,
+    effective_policy: Policy,
+    disabled_reason: z.enum(["manual", "gone", "failing"]).nullable(),
+    failure_streak: z.int(),
+    failing_since: Timestamp.nullable(),
+    expires_at: Timestamp.nullable().describe("Set only on a listener, which is deleted then unless it is connected."),
+    created_at: Timestamp,
+  })
+  .openapi("Endpoint");
+
+export function showEndpoint({ endpoint, project }: OwnedEndpoint): z.input<typeof EndpointOutput> {
+  const { health } = endpoint;
+  return {
+    id: endpoint.id,
+    project_id: endpoint.projectId,
+    url: endpoint.url,
+    description: endpoint.description,
+    event_types: endpoint.eventTypes,
+    sources: endpoint.sources,
+    account_events: endpoint.accountEvents,
+    custom_headers: maskValues(endpoint.headerNames),
+    policy: endpoint.policy,
+    effective_policy: resolvePolicy(project.policy, endpoint.policy),
+    rate_limit: endpoint.rateLimit,
+    signature: endpoint.signature,
+    notify_email: endpoint.notifyEmail,
+    is_active: !isOff(endpoint),
+    disabled_reason: endpoint.pausedAt === null ? (health?.disabled?.reason ?? null) : "manual",
+    failure_streak: health?.streak ?? 0,
+    failing_since: toRfc3339OrNull(health?.failingSince),
+    expires_at: toRfc3339OrNull(endpoint.expiresAt),
+    created_at: toRfc3339(endpoint.createdAt),
+  };
+}
+
+export const CreatedEndpoint = EndpointOutput.extend(SecretOutput.shape).openapi("CreatedEndpoint");
+
+export const showCreated = (context: Context, owned: OwnedEndpoint): z.input<typeof CreatedEndpoint> => ({
+  ...showEndpoint(owned),
+  ...showSecret(context, secretsOf(context, owned.endpoint).keys),
+});

@@ -1,0 +1,139 @@
+import { z } from "@hono/zod-openapi";
+import { type Caller, endpointScope } from "../../config/access.ts";
+import { listEndpoints } from "../../config/endpoints.queries.ts";
+import * as endpoints from "../../config/endpoints.ts";
+import { getProject } from "../../config/projects.ts";
+import { toRfc3339OrNull } from "../../core/clock.ts";
+import type { Context } from "../../dependencies.ts";
+import { heldExpiresAt, readActivity } from "../../reports/stats.ts";
+import { PAGE, page, pageOf } from "../paging.ts";
+import {
+  CreatedEndpoint,
+  EndpointChanges,
+  EndpointOutput,
+  NewEndpoint,
+  showCreated,
+  showEndpoint,
+} from "./endpoint-schema.ts";
+import { line, Timestamp } from "./fields.ts";
+import { operation } from "./operation.ts";
+import { BucketOutput, showBucket } from "./stats.ts";
+
+const ListQuery = z.strictObject({
+  ...PAGE,
+  state: z.enum(["active", "off", "attention"]).optional().describe("`attention` is off or failing."),
+  search: line(200).optional().describe("Part of the URL, the description or the id."),
+  include: z.enum(["activity"]).optional().describe("Adds the last 24 hours of attempts to each endpoint."),
+});
+const EndpointPage = pageOf(EndpointOutput.extend({ activity: z.array(BucketOutput).optional() }));
+
+function list(
+  context: Context,
+  caller: Caller,
+  query: z.output<typeof ListQuery>,
+  projectId = caller.portal?.projectId,
+) {
+  return page(query, {
+    list: "endpoints",
+    read: (ids) => listEndpoints(context.config, { ...endpointScope(caller), projectId }, ids, query),
+    position: ({ endpoint }) => endpoint.id,
+    async show(rows) {
+      const ids = rows.map(({ endpoint }) => endpoint.id);
+      const activityOf = query.include && (await readActivity(context, caller.accountId, 24, ids));
+      return rows.map((row) => ({ ...showEndpoint(row), activity: activityOf?.(row.endpoint.id).map(showBucket) }));
+    },
+  });
+}
+
+const inProject = "/v1/projects/{project}/endpoints";
+const path = "/v1/endpoints/{id}";
+
+export const endpointOperations = [
+  operation(
+    {
+      id: "createEndpoint",
+      method: "post",
+      path: inProject,
+      summary: "Add an endpoint",
+      access: "portalWrite",
+      body: NewEndpoint,
+      status: 201,
+      reply: CreatedEndpoint,
+    },
+    async ({ context, caller, params, body }) => {
+      const project = await getProject(context, caller, params.project);
+      const endpoint = await endpoints.createEndpoint(context, caller, project, body);
+      return showCreated(context, { endpoint, project });
+    },
+  ),
+  operation(
+    {
+      id: "listProjectEndpoints",
+      method: "get",
+      path: inProject,
+      summary: "List a project's endpoints",
+      access: "portalRead",
+      query: ListQuery,
+      reply: EndpointPage,
+    },
+    async ({ context, caller, params, query }) =>
+      list(context, caller, query, (await getProject(context, caller, params.project)).id),
+  ),
+  operation(
+    {
+      id: "listEndpoints",
+      method: "get",
+      path: "/v1/endpoints",
+      summary: "List the endpoints of every project",
+      access: "portalRead",
+      query: ListQuery,
+      reply: EndpointPage,
+    },
+    ({ context, caller, query }) => list(context, caller, query),
+  ),
+  operation(
+    {
+      id: "getEndpoint",
+      method: "get",
+      path,
+      summary: "Get an endpoint",
+      access: "portalRead",
+      reply: EndpointOutput.extend({
+        held_expires_at: Timestamp.nullable().describe("When retention removes its oldest held delivery."),
+      }),
+    },
+    async ({ context, caller, params }) => {
+      const owned = await endpoints.getEndpoint(context, caller, params.id);
+      return { ...showEndpoint(owned), held_expires_at: toRfc3339OrNull(await heldExpiresAt(context, owned)) };
+    },
+  ),
+  operation(
+    {
+      id: "updateEndpoint",
+      method: "patch",
+      path,
+      summary: "Change, pause or enable an endpoint",
+      description:
+        "Changes apply to retries that are already waiting. A new `secret` or `signature` is a rotation with a 24-hour overlap.",
+      access: "portalWrite",
+      body: EndpointChanges,
+      reply: EndpointOutput,
+    },
+    async ({ context, caller, params, body }) =>
+      showEndpoint(await endpoints.updateEndpoint(context, caller, params.id, body)),
+  ),
+  operation(
+    {
+      id: "deleteEndpoint",
+      method: "delete",
+      path,
+      summary: "Delete an endpoint and cancel its open deliveries",
+      access: "portalWrite",
+      status: 204,
+    },
+    async ({ context, caller, params }) => {
+      const { endpoint } = await endpoints.getEndpoint(context, caller, params.id);
+      await endpoints.deleteEndpoint(context, endpoint.id);
+    },
+  ),
+];

@@ -1,0 +1,107 @@
+import { z } from "@hono/zod-openapi";
+import { listEventTypes } from "../../config/event-types.queries.ts";
+import { deleteEventType, findEventType, saveEventType } from "../../config/event-types.ts";
+import type { EventType } from "../../config/schema.ts";
+import { toRfc3339 } from "../../core/clock.ts";
+import { notFound } from "../../core/errors.ts";
+import { member } from "../../core/json-text.ts";
+import { checkPayload } from "../../ingest/publish.ts";
+import { PageQuery, pageById, pageOf } from "../paging.ts";
+import { check } from "../request.ts";
+import { EventTypeName, paragraph, Timestamp } from "./fields.ts";
+import { operation } from "./operation.ts";
+
+const Fields = z.strictObject({
+  description: paragraph(2000).nullable(),
+  schema: z.unknown().describe("A JSON Schema that payloads of this type must match."),
+  example: z.unknown().describe("The payload of a test send of this type."),
+});
+
+const EventTypeOutput = z
+  .object({
+    type: z.string(),
+    ...Fields.shape,
+    example_text: z.string().nullable().describe("The example as it was written, big integers included."),
+    created_at: Timestamp,
+  })
+  .openapi("EventType");
+
+const show = (entry: EventType): z.input<typeof EventTypeOutput> => ({
+  type: entry.type,
+  description: entry.description,
+  schema: JSON.parse(entry.schema ?? "null"),
+  example: JSON.parse(entry.example ?? "null"),
+  example_text: entry.example,
+  created_at: toRfc3339(entry.createdAt),
+});
+
+function optionalJson(object: string, name: string): string | null {
+  const slice = member(object, name);
+  return slice && slice.text !== "null" ? checkPayload(slice, name) : null;
+}
+
+const Params = z.object({ type: EventTypeName });
+const path = "/v1/event-types/{type}";
+
+export const eventTypeOperations = [
+  operation(
+    {
+      id: "listEventTypes",
+      method: "get",
+      path: "/v1/event-types",
+      summary: "List the event catalogue",
+      access: "portalRead",
+      query: PageQuery,
+      reply: pageOf(EventTypeOutput),
+    },
+    ({ context, caller, query }) =>
+      pageById(query, "types", (page) => listEventTypes(context.config, caller.accountId, page), show),
+  ),
+  operation(
+    {
+      id: "getEventType",
+      method: "get",
+      path,
+      summary: "Get an event type",
+      access: "portalRead",
+      reply: EventTypeOutput,
+    },
+    async ({ context, caller, params }) => {
+      const entry = await findEventType(context, caller.accountId, params.type);
+      if (!entry) throw notFound("event type");
+      return show(entry);
+    },
+  ),
+  operation(
+    {
+      id: "putEventType",
+      method: "put",
+      path,
+      summary: "Create or replace an event type",
+      access: "account",
+      body: Fields.partial(),
+      reply: EventTypeOutput,
+    },
+    async ({ context, caller, params, body, text }) =>
+      show(
+        await saveEventType(context, {
+          accountId: caller.accountId,
+          type: check(Params, params).type,
+          description: body.description ?? null,
+          schema: optionalJson(text, "schema"),
+          example: optionalJson(text, "example"),
+        }),
+      ),
+  ),
+  operation(
+    {
+      id: "deleteEventType",
+      method: "delete",
+      path,
+      summary: "Remove an event type from the catalogue",
+      access: "account",
+      status: 204,
+    },
+    ({ context, caller, params }) => deleteEventType(context, caller.accountId, params.type),
+  ),
+];

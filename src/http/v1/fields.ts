@@ -1,0 +1,82 @@
+import { z } from "@hono/zod-openapi";
+import { invalid } from "../../core/errors.ts";
+import { member, type Slice } from "../../core/json-text.ts";
+import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
+import { type SeqRange, seqRange } from "../../core/message-id.ts";
+import type { Context } from "../../dependencies.ts";
+import { check } from "../request.ts";
+
+/** One line of text. */
+export const line = (max: number) =>
+  z
+    .string()
+    .max(max)
+    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), "Control characters are not allowed here.");
+
+export const paragraph = (max: number) =>
+  z
+    .string()
+    .max(max)
+    .refine((text) => !/[^\P{Cc}\t\r\n]|\p{Cs}/u.test(text), "Control characters are not allowed here.");
+
+export const Name = line(200).nullable();
+export const Email = z.email("This is not an email address.").max(254).nullable();
+export const Url = z.string().trim().max(4096);
+export const Reference = line(255).min(1);
+
+export const EventTypeName = z
+  .string()
+  .regex(
+    /^[\w.:/-]{1,255}$/,
+    "An event type is 1 to 255 letters, digits and . _ : / - characters, such as invoice.paid.",
+  );
+
+export const Timestamp = z.string().openapi({ format: "date-time" });
+
+export const TimeInput = z
+  // A `+` in a query string arrives as a space, and strftime's `%z` leaves out the offset's colon.
+  .preprocess(
+    (text) =>
+      typeof text === "string"
+        ? text
+            .toUpperCase()
+            .replace(/^(.{10}) /, "$1T")
+            .replace(/ (\d\d:?\d\d)$/, "+$1")
+            .replace(/([+-]\d\d)(\d\d)$/, "$1:$2")
+        : text,
+    z.iso.datetime({ offset: true, error: "Expected an RFC 3339 time with an offset, such as 2027-01-31T09:00:00Z." }),
+  )
+  .transform((text) => Date.parse(text))
+  .openapi({ type: "string", format: "date-time" });
+
+export function windowOf({ since, until }: { since?: number; until?: number }): SeqRange {
+  if (since !== undefined && until !== undefined && until < since) throw invalid("until", "This is before since.");
+  return seqRange(since, until);
+}
+
+/** Any JSON value. Its text is taken from the request as written, with `jsonText`. */
+export const Json = z
+  .unknown()
+  .nonoptional("This field is required.")
+  .openapi({ description: "Any JSON value. Its text is kept as written." });
+
+/** The text of a member that validation has shown to be there. */
+export const jsonText = (object: string, name: string): Slice => member(object, name) as Slice;
+
+export const PAYLOAD_LIMIT = {
+  bytes: LIMITS.payloadBytes + 64 * KIB,
+  words: `A payload takes at most ${formatBytes(LIMITS.payloadBytes)}.`,
+};
+
+/** Where the outside world reaches this Worker. */
+export const publicOrigin = (context: Context, request: Request): string =>
+  context.settings.publicUrl ?? new URL(request.url).origin;
+
+export const IdempotencyKey = Reference.optional().describe(
+  "A repeat of a request with the same key returns the first result.",
+);
+
+const KeyHeader = z.object({ "Idempotency-Key": IdempotencyKey });
+
+export const checkIdempotencyKey = (key: string | undefined): string | undefined =>
+  key === undefined ? key : check(KeyHeader, { "Idempotency-Key": key })["Idempotency-Key"];

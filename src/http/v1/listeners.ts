@@ -1,0 +1,41 @@
+import { connectListener, createListener } from "../../config/listeners.ts";
+import { getProject } from "../../config/projects.ts";
+import { invalid } from "../../core/errors.ts";
+import { CreatedEndpoint, NewListener, showCreated } from "./endpoint-schema.ts";
+import { operation } from "./operation.ts";
+
+export const listenerOperations = [
+  operation(
+    {
+      id: "createListener",
+      method: "post",
+      path: "/v1/projects/{project}/listeners",
+      summary: "Add a temporary endpoint for `hookline listen`",
+      description:
+        "It gets the project's published and relayed messages, is not metered or warned about, and expires after a day unused. Delete it like any endpoint.",
+      access: "account",
+      body: NewListener,
+      status: 201,
+      reply: CreatedEndpoint,
+    },
+    async ({ context, caller, params, body }) => {
+      const project = await getProject(context, caller, params.project);
+      return showCreated(context, { project, endpoint: await createListener(context, caller, project, body) });
+    },
+  ),
+  operation(
+    {
+      id: "connectListener",
+      method: "get",
+      path: "/v1/listeners/{id}/socket",
+      summary: "Open a listener's WebSocket",
+      access: "account",
+      status: 101,
+    },
+    ({ context, caller, params, request }) =>
+      connectListener(context, caller, params.id, () => {
+        if (request.headers.get("upgrade")?.toLowerCase() === "websocket") return request;
+        throw invalid("Upgrade", "This route takes a WebSocket.");
+      }),
+  ),
+];

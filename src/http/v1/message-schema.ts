@@ -1,0 +1,123 @@
+import { z } from "@hono/zod-openapi";
+import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
+import { STATUSES, type Standing, TRIGGERS } from "../../core/delivery.ts";
+import { sha256, sortable } from "../../core/ids.ts";
+import { endpointIdOf, ORIGINS } from "../../core/message.ts";
+import { messageId, timeOf } from "../../core/message-id.ts";
+import type { LastAttempt, LoggedAttempt } from "../../log/deliveries.ts";
+import type { Message } from "../../log/messages.ts";
+import type { StatusCounts } from "../../reports/messages.ts";
+import { Timestamp } from "./fields.ts";
+
+export const Status = z.enum(STATUSES).openapi("Status");
+export const Origin = z.enum(ORIGINS).openapi("Origin");
+const EndpointId = z.string().nullable().describe("Null for a callback.");
+
+export const MessageOutput = z
+  .object({
+    id: z.string(),
+    origin: Origin,
+    type: z.string(),
+    event_id: z.string(),
+    project_id: z.string().nullable().describe("Null for account events and callbacks."),
+    source_id: z.string().nullable(),
+    webhook_url: z.string().nullable().describe("A callback's URL."),
+    content_type: z.string().nullable(),
+    size: z.int().describe("Of the body, in bytes."),
+    erased: z.boolean(),
+    routed: z.boolean().describe("False until it is known which endpoints get it."),
+    delivery_counts: z.object({
+      pending: z.int(),
+      succeeded: z.int(),
+      exhausted: z.int(),
+      held: z.int(),
+      canceled: z.int(),
+    }),
+    deliver_at: Timestamp.nullable(),
+    created_at: Timestamp,
+  })
+  .openapi("Message");
+
+export const showMessage = (message: Message, counts: StatusCounts): z.input<typeof MessageOutput> => ({
+  id: messageId(message),
+  origin: message.origin,
+  type: message.type,
+  event_id: message.eventId,
+  project_id: message.ownerId === message.accountId ? null : message.ownerId,
+  source_id: message.sourceId || null,
+  webhook_url: message.direct?.url ?? null,
+  content_type: message.contentType,
+  size: message.size,
+  erased: message.erased,
+  routed: message.routed,
+  delivery_counts: counts,
+  deliver_at: toRfc3339OrNull(message.deliverAt),
+  created_at: toRfc3339(timeOf(message.seq)),
+});
+
+export const DeliveryOutput = z
+  .object({
+    message_id: z.string(),
+    endpoint_id: EndpointId,
+    origin: Origin,
+    type: z.string(),
+    event_id: z.string(),
+    status: Status,
+    attempt_count: z.int(),
+    next_attempt_at: Timestamp.nullable(),
+    last_attempt: z
+      .object({ status_code: z.int().nullable(), error: z.string().nullable(), started_at: Timestamp })
+      .nullable()
+      .describe("Null before the first attempt."),
+    created_at: Timestamp,
+  })
+  .openapi("Delivery");
+
+type Shown = Standing & { message: Message; target: string; lastAttempt: LastAttempt | null };
+
+export const showDelivery = ({ message, target, lastAttempt, ...standing }: Shown): z.input<typeof DeliveryOutput> => ({
+  message_id: messageId(message),
+  endpoint_id: endpointIdOf(target),
+  origin: message.origin,
+  type: message.type,
+  event_id: message.eventId,
+  status: standing.status,
+  attempt_count: standing.attemptCount,
+  next_attempt_at: toRfc3339OrNull(standing.nextAttemptAt),
+  last_attempt: lastAttempt && {
+    status_code: lastAttempt.statusCode,
+    error: lastAttempt.error,
+    started_at: toRfc3339(lastAttempt.startedAt),
+  },
+  created_at: toRfc3339(timeOf(message.seq)),
+});
+
+export const AttemptOutput = z
+  .object({
+    id: z.string(),
+    endpoint_id: EndpointId,
+    number: z.int(),
+    trigger: z.enum(TRIGGERS),
+    url: z.string(),
+    request_headers: z.record(z.string(), z.string()),
+    status_code: z.int().nullable(),
+    error: z.string().nullable().describe("The cause of a failure, in plain words. Null on success."),
+    response_body: z.string().nullable().describe("Its first 4 KiB."),
+    duration_ms: z.number(),
+    started_at: Timestamp,
+  })
+  .openapi("Attempt");
+
+export const showAttempt = (message: Message, attempt: LoggedAttempt): z.input<typeof AttemptOutput> => ({
+  id: `att_${sortable(attempt.startedAt)}${sha256(message.nonce + attempt.position).slice(0, 20)}`,
+  endpoint_id: endpointIdOf(attempt.target),
+  number: attempt.number,
+  trigger: attempt.trigger,
+  url: attempt.url,
+  request_headers: attempt.requestHeaders,
+  status_code: attempt.statusCode,
+  error: attempt.error,
+  response_body: attempt.responseBody,
+  duration_ms: attempt.durationMs,
+  started_at: toRfc3339(attempt.startedAt),
+});

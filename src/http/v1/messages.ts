@@ -1,0 +1,173 @@
+import { z } from "@hono/zod-openapi";
+import { getEndpoint } from "../../config/endpoints.ts";
+import type { Standing } from "../../core/delivery.ts";
+import type { SeqRange } from "../../core/message-id.ts";
+import type { Context } from "../../dependencies.ts";
+import { addLastAttempts } from "../../log/deliveries.ts";
+import type { Message } from "../../log/messages.ts";
+import * as log from "../../reports/messages.ts";
+import { badCursor, PAGE, PageQuery, page, pageOf } from "../paging.ts";
+import { Reference, TimeInput, windowOf } from "./fields.ts";
+import {
+  AttemptOutput,
+  DeliveryOutput,
+  MessageOutput,
+  Origin,
+  Status,
+  showAttempt,
+  showDelivery,
+  showMessage,
+} from "./message-schema.ts";
+import { operation } from "./operation.ts";
+
+const DeliveryQuery = z.strictObject({
+  ...PAGE,
+  status: Status.optional(),
+  since: TimeInput.optional(),
+  until: TimeInput.optional(),
+});
+
+const MessageQuery = DeliveryQuery.extend({
+  project: Reference.optional(),
+  origin: Origin.optional(),
+  type: Reference.optional(),
+  event_id: Reference.optional(),
+  source: Reference.optional(),
+});
+
+/** The query's window, cut off at the cursor. */
+function rangeOf(query: z.output<typeof DeliveryQuery>, before: string | undefined): SeqRange {
+  const { from, to } = windowOf(query);
+  if (before !== undefined && !/^\d{1,16}$/.test(before)) throw badCursor();
+  return { from, to: Math.min(to, Number(before ?? to)) };
+}
+
+/** Newest message first. */
+async function showDeliveries(context: Context, deliveries: (Standing & { message: Message; target: string })[]) {
+  const keyed = deliveries.map((delivery) => ({ ...delivery, seq: delivery.message.seq }));
+  const found = await context.logs.bySeq(keyed, ({ seq }) => seq, addLastAttempts);
+  return found.sort((a, b) => b.seq - a.seq).map(showDelivery);
+}
+
+const path = "/v1/messages/{id}";
+const reads = { method: "get", access: "portalRead" } as const;
+
+export const messageOperations = [
+  operation(
+    {
+      ...reads,
+      id: "listMessages",
+      path: "/v1/messages",
+      summary: "Search the log",
+      description: "`status` finds messages with at least one delivery of that status.",
+      query: MessageQuery,
+      reply: pageOf(MessageOutput),
+    },
+    ({ context, caller, query }) => {
+      const { project, origin, type, status, event_id: eventId, source: sourceId } = query;
+      const filters = { project, origin, type, status, eventId, sourceId };
+      return page(query, {
+        list: "messages",
+        read: ({ limit, before }) =>
+          log.listMessages(context, caller, { ...filters, range: rangeOf(query, before) }, limit),
+        position: ({ message }) => String(message.seq),
+        show: (rows) => rows.map(({ message, counts }) => showMessage(message, counts)),
+      });
+    },
+  ),
+  operation(
+    {
+      ...reads,
+      id: "getMessage",
+      path,
+      summary: "Get a message with its deliveries",
+      reply: MessageOutput.extend({ deliveries: z.array(DeliveryOutput) }),
+    },
+    async ({ context, caller, params }) => {
+      const message = await log.getMessage(context, caller, params.id);
+      const deliveries = await log.deliveriesOf(context, message);
+      return {
+        ...showMessage(message, log.countStatuses(deliveries)),
+        deliveries: await showDeliveries(
+          context,
+          deliveries.map((delivery) => ({ ...delivery, message })),
+        ),
+      };
+    },
+  ),
+  operation(
+    {
+      ...reads,
+      id: "getMessageBody",
+      path: `${path}/body`,
+      summary: "Download the exact bytes that are sent",
+      reply: "application/octet-stream",
+    },
+    async ({ context, caller, params }) => {
+      const message = await log.getMessage(context, caller, params.id, true);
+      // A provider chooses the content type, so a browser must never be allowed to render the body.
+      const headers = {
+        "content-type": message.contentType ?? "application/octet-stream",
+        "content-disposition": `attachment; filename="${params.id}"`,
+        "content-security-policy": "sandbox; default-src 'none'",
+        "x-content-type-options": "nosniff",
+        "cache-control": "no-store",
+      };
+      return new Response(await log.openBody(context, message), { headers });
+    },
+  ),
+  operation(
+    {
+      id: "eraseMessageBody",
+      method: "delete",
+      path: `${path}/body`,
+      summary: "Erase a body from every store, and cancel its open deliveries",
+      access: "account",
+      status: 204,
+    },
+    async ({ context, caller, params }) => log.eraseBody(context, await log.getMessage(context, caller, params.id)),
+  ),
+  operation(
+    {
+      ...reads,
+      id: "listAttempts",
+      path: `${path}/attempts`,
+      summary: "List a message's attempts",
+      query: PageQuery,
+      reply: pageOf(AttemptOutput),
+    },
+    async ({ context, caller, params, query }) => {
+      const message = await log.getMessage(context, caller, params.id);
+      return page(query, {
+        list: "attempts",
+        read: (next) => log.listAttempts(context, message, next),
+        position: (attempt) => attempt.position,
+        show: (rows) => rows.map((attempt) => showAttempt(message, attempt)),
+      });
+    },
+  ),
+  operation(
+    {
+      ...reads,
+      id: "listDeliveries",
+      path: "/v1/endpoints/{id}/deliveries",
+      summary: "List an endpoint's deliveries",
+      query: DeliveryQuery,
+      reply: pageOf(DeliveryOutput),
+    },
+    async ({ context, caller, params, query }) => {
+      const owned = await getEndpoint(context, caller, params.id);
+      return page(query, {
+        list: "deliveries",
+        read: ({ limit, before }) =>
+          log.listDeliveries(context, caller, owned, { status: query.status, range: rangeOf(query, before) }, limit),
+        position: ({ message }) => String(message.seq),
+        show: (rows) =>
+          showDeliveries(
+            context,
+            rows.map(({ message, standing }) => ({ ...standing, message, target: params.id })),
+          ),
+      });
+    },
+  ),
+];

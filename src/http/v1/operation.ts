@@ -1,0 +1,70 @@
+import type { z } from "@hono/zod-openapi";
+import type { Caller, Role } from "../../config/access.ts";
+import type { Context } from "../../dependencies.ts";
+
+const OPERATOR = ["admin", "full"] as const;
+
+/** Who may call an operation. */
+export const ACCESS = {
+  admin: ["admin"],
+  account: OPERATOR,
+  publisher: [...OPERATOR, "publish"],
+  portalWrite: [...OPERATOR, "portal"],
+  portalRead: [...OPERATOR, "portal", "portal_read_only"],
+  anyToken: [...OPERATOR, "publish", "portal", "portal_read_only"],
+} satisfies Record<string, readonly Role[]>;
+
+type PathParams<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | PathParams<Rest> : never;
+
+export interface Declaration<
+  Path extends string = string,
+  Query extends z.ZodObject = z.ZodObject,
+  Body extends z.ZodType = z.ZodType,
+  Reply extends z.ZodType = z.ZodType,
+> {
+  id: string;
+  method: "get" | "post" | "put" | "patch" | "delete";
+  path: Path;
+  summary: string;
+  description?: string;
+  access: keyof typeof ACCESS;
+  query?: Query;
+  body?: Body;
+  /** The most bytes of request body, and the error's words for that limit. */
+  bodyLimit?: { bytes: number; words: string };
+  /** It honours an `Idempotency-Key` header. */
+  idempotent?: boolean;
+  /** 200 unless given. */
+  status?: 101 | 201 | 202 | 204;
+  /** The schema of a JSON answer, or the media type of another. */
+  reply?: Reply | string;
+}
+
+export interface Input<Path = string, Query = unknown, Body = unknown> {
+  context: Context;
+  caller: Caller;
+  request: Request;
+  params: Record<PathParams<Path>, string>;
+  query: Query;
+  body: Body;
+  /** The body as it was written, for cutting payloads out of. */
+  text: string;
+  idempotencyKey: string | undefined;
+}
+
+export interface Operation extends Declaration {
+  handle(input: Input): Promise<unknown>;
+}
+
+/** Declares a route once: its checks, its types and its part of the OpenAPI document all follow from this. */
+export function operation<
+  Path extends string,
+  Query extends z.ZodObject,
+  Body extends z.ZodType,
+  Reply extends z.ZodType = z.ZodVoid,
+>(
+  declaration: Declaration<Path, Query, Body, Reply>,
+  handle: (input: Input<Path, z.output<Query>, z.output<Body>>) => Promise<z.input<Reply> | Response>,
+): Operation {
+  return { ...declaration, handle };
+}

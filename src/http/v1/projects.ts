@@ -1,0 +1,143 @@
+import { z } from "@hono/zod-openapi";
+import { newPortalToken } from "../../config/access.ts";
+import { listProjects } from "../../config/projects.queries.ts";
+import * as projects from "../../config/projects.ts";
+import type { Project } from "../../config/schema.ts";
+import { toRfc3339 } from "../../core/clock.ts";
+import { ENVELOPES } from "../../core/envelope.ts";
+import { resolvePolicy } from "../../core/policy.ts";
+import { PageQuery, pageById, pageOf } from "../paging.ts";
+import { Email, line, Name, publicOrigin, Timestamp } from "./fields.ts";
+import { operation } from "./operation.ts";
+import { Policy, PolicySetting } from "./policies.ts";
+
+const Fields = z.strictObject({
+  name: Name,
+  uid: z
+    .string()
+    .regex(
+      /^(?!prj_|\.+$)[\w.@:+|=~-]{1,255}$/,
+      "A uid is 1 to 255 letters, digits and . _ - @ : + | = ~ characters, and does not start with prj_.",
+    )
+    .nullable()
+    .describe("Your own id for the project, unique in the account. It works wherever the id does."),
+  envelope: z.enum(ENVELOPES),
+  policy: PolicySetting,
+  redact: z.array(line(255)).max(100).describe("Member names that are removed from payloads, at any depth."),
+  notify_email: Email,
+});
+const ProjectInput = Fields.partial();
+
+const ProjectOutput = z
+  .object({ id: z.string(), ...Fields.shape, effective_policy: Policy, created_at: Timestamp })
+  .openapi("Project");
+
+const toFields = ({ notify_email, ...same }: z.output<typeof ProjectInput>): projects.ProjectFields => ({
+  ...same,
+  notifyEmail: notify_email,
+});
+
+const show = (project: Project): z.input<typeof ProjectOutput> => ({
+  id: project.id,
+  uid: project.uid,
+  name: project.name,
+  envelope: project.envelope,
+  policy: project.policy,
+  effective_policy: resolvePolicy(project.policy),
+  redact: project.redact,
+  notify_email: project.notifyEmail,
+  created_at: toRfc3339(project.createdAt),
+});
+
+const path = "/v1/projects/{project}";
+const access = "account";
+
+export const projectOperations = [
+  operation(
+    {
+      id: "createProject",
+      method: "post",
+      path: "/v1/projects",
+      summary: "Create a project",
+      access,
+      body: ProjectInput,
+      status: 201,
+      reply: ProjectOutput,
+    },
+    async ({ context, caller, body }) => show(await projects.createProject(context, caller.accountId, toFields(body))),
+  ),
+  operation(
+    {
+      id: "listProjects",
+      method: "get",
+      path: "/v1/projects",
+      summary: "List projects",
+      access,
+      query: PageQuery.extend({ search: line(200).optional().describe("Part of the name, the uid or the id.") }),
+      reply: pageOf(ProjectOutput),
+    },
+    ({ context, caller, query }) =>
+      pageById(query, "projects", (page) => listProjects(context.config, caller.accountId, page, query.search), show),
+  ),
+  operation(
+    { id: "getProject", method: "get", path, summary: "Get a project", access, reply: ProjectOutput },
+    async ({ context, caller, params }) => show(await projects.getProject(context, caller, params.project)),
+  ),
+  operation(
+    {
+      id: "updateProject",
+      method: "patch",
+      path,
+      summary: "Change a project",
+      access,
+      body: ProjectInput,
+      reply: ProjectOutput,
+    },
+    async ({ context, caller, params, body }) => {
+      const { id } = await projects.getProject(context, caller, params.project);
+      return show(await projects.updateProject(context, id, toFields(body)));
+    },
+  ),
+  operation(
+    {
+      id: "deleteProject",
+      method: "delete",
+      path,
+      summary: "Delete a project with its endpoints, sources and messages",
+      access,
+      status: 204,
+    },
+    async ({ context, caller, params }) =>
+      projects.deleteProject(context, await projects.getProject(context, caller, params.project)),
+  ),
+  operation(
+    {
+      id: "createPortalLink",
+      method: "post",
+      path: `${path}/portal-links`,
+      summary: "Make a link by which a customer manages this project's endpoints",
+      access,
+      body: z.strictObject({
+        expires_in: z
+          .int()
+          .min(1)
+          .max(30 * 86_400)
+          .optional()
+          .describe("Seconds. One hour unless given."),
+        read_only: z.boolean().optional(),
+      }),
+      status: 201,
+      reply: z.object({ url: z.string(), token: z.string(), expires_at: Timestamp }).openapi("PortalLink"),
+    },
+    async ({ context, caller, params, body, request }) => {
+      const project = await projects.getProject(context, caller, params.project);
+      const { token, expiresAt } = newPortalToken(context, project, body.expires_in ?? 3600, body.read_only ?? false);
+      // In the fragment, which a browser sends to no server.
+      return {
+        url: `${publicOrigin(context, request)}/portal#token=${token}`,
+        token,
+        expires_at: toRfc3339(expiresAt),
+      };
+    },
+  ),
+];

@@ -1,0 +1,110 @@
+import { z } from "@hono/zod-openapi";
+import { recoverEndpoint, retryMessage } from "../../actions/replay.ts";
+import { sendTest } from "../../actions/test-send.ts";
+import { getEndpoint } from "../../config/endpoints.ts";
+import { member } from "../../core/json-text.ts";
+import { EventTypeName, PAYLOAD_LIMIT, Reference, TimeInput, windowOf } from "./fields.ts";
+import { operation } from "./operation.ts";
+
+const Count = z.object({ count: z.int() }).openapi("Count");
+
+const TestResult = z
+  .object({
+    success: z.boolean(),
+    status_code: z.int().nullable(),
+    duration_ms: z.number(),
+    error: z.string().nullable(),
+    response_body: z.string().nullable(),
+    message_id: z.string(),
+    signature_check: z
+      .object({
+        verified: z
+          .boolean()
+          .nullable()
+          .describe("Whether the receiver refused the wrong signature. Null if it gave no answer."),
+        status_code: z.int().nullable(),
+        message_id: z.string(),
+      })
+      .nullable()
+      .describe("Null unless it was asked for and the first request succeeded."),
+  })
+  .openapi("TestResult");
+
+const writes = { method: "post", access: "portalWrite" } as const;
+
+export const replayOperations = [
+  operation(
+    {
+      ...writes,
+      id: "retryMessage",
+      path: "/v1/messages/{id}/retry",
+      summary: "Send a message again",
+      description:
+        "Makes one more attempt with the same bytes and `webhook-id`, even if the endpoint is off. It never worsens a status.",
+      body: z.strictObject({
+        endpoint_id: Reference.optional().describe("Only this endpoint, which may be one added later."),
+      }),
+      status: 202,
+      reply: Count,
+    },
+    async ({ context, caller, params, body }) => ({
+      count: await retryMessage(context, caller, params.id, body.endpoint_id),
+    }),
+  ),
+  operation(
+    {
+      ...writes,
+      id: "recoverEndpoint",
+      path: "/v1/endpoints/{id}/recover",
+      summary: "Start an endpoint's exhausted and held deliveries again",
+      description: "The window is on the messages' `created_at`. The endpoint must be on, except for a dry run.",
+      body: z
+        .strictObject({ since: TimeInput, until: TimeInput, dry_run: z.boolean().describe("Only count them.") })
+        .partial(),
+      status: 202,
+      reply: Count,
+    },
+    async ({ context, caller, params, body }) => {
+      const { endpoint } = await getEndpoint(context, caller, params.id);
+      return { count: await recoverEndpoint(context, caller, endpoint, windowOf(body), body.dry_run ?? false) };
+    },
+  ),
+  operation(
+    {
+      ...writes,
+      id: "testEndpoint",
+      path: "/v1/endpoints/{id}/test",
+      summary: "Send a test request and wait for its outcome",
+      description: "It is signed and logged like any other, is not retried, and leaves the failure streak alone.",
+      body: z
+        .strictObject({
+          type: EventTypeName,
+          payload: z.unknown().describe("The event type's example unless given."),
+          check_signature: z
+            .boolean()
+            .describe("Also send a wrongly signed request, which the receiver should refuse."),
+        })
+        .partial(),
+      bodyLimit: PAYLOAD_LIMIT,
+      reply: TestResult,
+    },
+    async ({ context, caller, params, body, text }) => {
+      const request = { type: body.type, payload: member(text, "payload"), checkSignature: body.check_signature };
+      const { genuine, forged } = await sendTest(context, await getEndpoint(context, caller, params.id), request);
+      const { error, statusCode, durationMs, responseBody } = genuine.attempt;
+      return {
+        success: error === null,
+        status_code: statusCode,
+        duration_ms: durationMs,
+        error,
+        response_body: responseBody,
+        message_id: genuine.messageId,
+        signature_check: forged && {
+          verified: forged.attempt.statusCode === null ? null : forged.attempt.error !== null,
+          status_code: forged.attempt.statusCode,
+          message_id: forged.messageId,
+        },
+      };
+    },
+  ),
+];

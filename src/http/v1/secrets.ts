@@ -1,0 +1,108 @@
+import { z } from "@hono/zod-openapi";
+import { accountWithSecret, callbackKeysOf, rotateCallbackSecret } from "../../config/callback-secret.ts";
+import { getEndpoint, type Rotation, rotateEndpointSecret, secretsOf } from "../../config/endpoints.ts";
+import { SECOND, toRfc3339OrNull } from "../../core/clock.ts";
+import { type KeyRing, reveal } from "../../core/signing-keys.ts";
+import type { Context } from "../../dependencies.ts";
+import { line, Timestamp } from "./fields.ts";
+import { operation } from "./operation.ts";
+
+export const SecretInput = line(512).describe(
+  "Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64.",
+);
+
+export const SecretOutput = z
+  .object({
+    secret: z
+      .string()
+      .nullable()
+      .describe("Text whose UTF-8 bytes are the key. Null for a key that is not text, and for ed25519."),
+    standard_webhooks_secret: z
+      .string()
+      .describe("`whsec_` and the same key in base64. For ed25519, the `whpk_` public key."),
+    previous_secret_expires_at: Timestamp.nullable().describe("Until then the previous secret signs as well."),
+  })
+  .openapi("Secret");
+
+export function showSecret(context: Context, keys: KeyRing): z.input<typeof SecretOutput> {
+  const { secret, standard, previousExpiresAt } = reveal(keys, context.clock.now());
+  return { secret, standard_webhooks_secret: standard, previous_secret_expires_at: toRfc3339OrNull(previousExpiresAt) };
+}
+
+const RotationInput = z.strictObject({
+  secret: SecretInput.optional(),
+  overlap_seconds: z
+    .int()
+    .min(0)
+    .max(30 * 86_400)
+    .optional()
+    .describe("How long earlier secrets go on signing. 24 hours unless given."),
+});
+
+const toRotation = ({ secret, overlap_seconds }: z.output<typeof RotationInput>): Rotation => ({
+  secret,
+  overlapMs: overlap_seconds === undefined ? undefined : overlap_seconds * SECOND,
+});
+
+const reply = SecretOutput;
+const callbackPath = "/v1/account/webhooks/signing-secret";
+
+export const secretOperations = [
+  operation(
+    {
+      id: "getEndpointSecret",
+      method: "get",
+      path: "/v1/endpoints/{id}/secret",
+      summary: "Reveal an endpoint's secret",
+      access: "portalWrite",
+      reply,
+    },
+    async ({ context, caller, params }) => {
+      const { endpoint } = await getEndpoint(context, caller, params.id);
+      return showSecret(context, secretsOf(context, endpoint).keys);
+    },
+  ),
+  operation(
+    {
+      id: "rotateEndpointSecret",
+      method: "post",
+      path: "/v1/endpoints/{id}/rotate-secret",
+      summary: "Give an endpoint a new secret",
+      access: "portalWrite",
+      body: RotationInput,
+      reply,
+    },
+    async ({ context, caller, params, body }) => {
+      const { endpoint } = await rotateEndpointSecret(context, caller, params.id, toRotation(body));
+      return showSecret(context, secretsOf(context, endpoint).keys);
+    },
+  ),
+  operation(
+    {
+      id: "getCallbackSecret",
+      method: "get",
+      path: callbackPath,
+      summary: "Reveal the secret that signs callbacks",
+      access: "account",
+      reply,
+    },
+    async ({ context, caller }) =>
+      showSecret(context, callbackKeysOf(context, await accountWithSecret(context, caller.accountId))),
+  ),
+  operation(
+    {
+      id: "rotateCallbackSecret",
+      method: "post",
+      path: `${callbackPath}/rotate`,
+      summary: "Give callbacks a new secret",
+      access: "account",
+      body: RotationInput,
+      reply,
+    },
+    async ({ context, caller, body }) =>
+      showSecret(
+        context,
+        callbackKeysOf(context, await rotateCallbackSecret(context, caller.accountId, toRotation(body))),
+      ),
+  ),
+];

@@ -1,0 +1,150 @@
+import { z } from "@hono/zod-openapi";
+import type { OpenSource } from "../../config/sources.ts";
+import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
+import { MASK } from "../../core/headers.ts";
+import { type SourceRequest, VERDICTS } from "../../core/source-request.ts";
+import type { SettingName } from "../../providers/common/provider.ts";
+import { CAUSES, type Cause } from "../../providers/common/verdict.ts";
+import { isSecretSetting, previousAt } from "../../providers/common/verification.ts";
+import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../../providers/index.ts";
+import { CreatedEndpoint } from "./endpoint-schema.ts";
+import { Name, Timestamp, Url } from "./fields.ts";
+
+const ProviderId = z.enum(PROVIDER_NAMES, `Choose one of ${PROVIDER_NAMES.join(", ")}.`).openapi("ProviderName");
+
+const setting = (description: string) => z.string().nullable().optional().describe(description);
+
+const SETTINGS = {
+  verify_token: setting("For `meta`: the text it sends back when it checks the URL. Masked in reads."),
+  public_url: setting("For providers that sign the URL: the URL as they have it, if a proxy changes it on the way."),
+  endpoint_id: setting("For `standard`: the sender's id for this URL, if it checks the URL with a challenge."),
+  header: setting("For `hmac`: the header that holds the signature."),
+  algorithm: setting("For `hmac`: `sha256`, `sha1`, `sha384` or `sha512`."),
+  encoding: setting("For `hmac`: `hex` or `base64`."),
+  prefix: setting("For `hmac`: text before the signature."),
+} satisfies Record<SettingName, z.ZodType>;
+
+const Fields = z.strictObject({
+  name: Name.optional(),
+  secret: setting("The provider's secret or public key. Events are refused until it is set."),
+  ...SETTINGS,
+});
+
+export const NewSource = Fields.extend({
+  provider: ProviderId,
+  forward_to: Url.optional().describe("Creates an endpoint with this URL that gets the source's messages."),
+});
+
+export const SourceChanges = Fields.extend({
+  overlap_seconds: z
+    .int()
+    .min(0)
+    .max(30 * 86_400)
+    .optional()
+    .describe("How long from now the previous secret is accepted. 24 hours after a new `secret`, unless given."),
+});
+
+export const SourceOutput = z
+  .object({
+    id: z.string(),
+    project_id: z.string(),
+    provider: ProviderId,
+    name: Name,
+    url: z.string().describe("Give this to the provider. Its path is `/in/TOKEN`."),
+    secret: z.string().nullable().describe("A mask once it is set."),
+    needs_secret: z.boolean().describe("True while events are refused for want of a secret."),
+    previous_secret_expires_at: Timestamp.nullable().describe("Until then the previous secret is accepted as well."),
+    ...SETTINGS,
+    created_at: Timestamp,
+  })
+  .openapi("Source");
+
+export const CreatedSource = SourceOutput.extend({
+  endpoint: z.union([CreatedEndpoint, z.null()]).describe("The endpoint that `forward_to` made, with its secret."),
+}).openapi("CreatedSource");
+
+export const urlOf = (origin: string, source: OpenSource): string => `${origin}/in/${source.token}`;
+
+export function showSource(source: OpenSource, origin: string, now: number): z.input<typeof SourceOutput> {
+  const provider = source.provider as ProviderName;
+  const settings = Object.entries(source.settings).map(([name, value]) => [
+    name,
+    isSecretSetting(provider, name) ? MASK : value,
+  ]);
+  return {
+    id: source.id,
+    project_id: source.projectId,
+    provider,
+    name: source.name,
+    url: urlOf(origin, source),
+    secret: source.secret === null ? null : MASK,
+    needs_secret: source.secret === null && PROVIDERS[provider].secret !== null,
+    previous_secret_expires_at: toRfc3339OrNull(previousAt(source, now)?.expiresAt),
+    ...Object.fromEntries(settings),
+    created_at: toRfc3339(source.createdAt),
+  };
+}
+
+export const Verdict = z.enum(VERDICTS);
+
+export const RequestOutput = z
+  .object({
+    id: z.string().describe("The message's id if it was accepted. For a refusal, the `request_id` in the reply."),
+    received_at: Timestamp,
+    verdict: Verdict,
+    cause: z
+      .enum([...CAUSES, "duplicate"])
+      .nullable()
+      .describe("Why it was not forwarded. Null for an accepted request and a handshake."),
+    explanation: z.string().nullable().describe("The cause in plain words."),
+    count: z.int().describe("How many like requests this entry stands for: more than one only in a flood."),
+    size: z.int().nullable().describe("The body's bytes, if it was read."),
+    type: z.string().nullable(),
+    event_id: z.string().nullable(),
+    message_id: z.string().nullable().describe("Its message, or the message that it repeats."),
+  })
+  .openapi("SourceRequest");
+
+export const showRequest = (request: SourceRequest): z.input<typeof RequestOutput> => ({
+  id: request.id,
+  received_at: toRfc3339(request.at),
+  verdict: request.verdict,
+  cause: (request.cause as Cause | undefined) ?? null,
+  explanation: request.explanation ?? null,
+  count: request.count,
+  size: request.size ?? null,
+  type: request.type ?? null,
+  event_id: request.eventId ?? null,
+  message_id: request.messageId ?? null,
+});
+
+export const ProviderOutput = z
+  .object({
+    name: ProviderId,
+    label: z.string(),
+    fields: z
+      .array(
+        z.object({
+          name: z.string(),
+          label: z.string(),
+          help: z.string(),
+          secret: z.boolean(),
+          required: z.boolean(),
+          choices: z.array(z.string()).nullable().describe("The first is the default."),
+        }),
+      )
+      .describe("The fields of a source that apply to this provider."),
+    steps: z.array(z.string()),
+    notes: z.array(z.string()),
+    sample_type: z.string(),
+  })
+  .openapi("Provider");
+
+export const SampleOutput = z
+  .object({
+    url: z.string().describe("The source's URL, on the origin that this call was made to."),
+    method: z.literal("POST"),
+    headers: z.record(z.string(), z.string()),
+    body_base64: z.string(),
+  })
+  .openapi("SampleRequest");

@@ -1,0 +1,209 @@
+import { Buffer } from "node:buffer";
+import { z } from "@hono/zod-openapi";
+import { getProject } from "../../config/projects.ts";
+import { listSources } from "../../config/sources.queries.ts";
+import * as sources from "../../config/sources.ts";
+import { HooklineError } from "../../core/errors.ts";
+import { KEPT_REQUESTS } from "../../core/source-request.ts";
+import { listRequests, POSITION_FORM } from "../../ingest/source-requests.ts";
+import { describeProviders } from "../../providers/common/catalogue.ts";
+import { SAMPLE_TYPE, sample } from "../../providers/common/sample.ts";
+import { revise, UNSET, verifierOf } from "../../providers/common/verification.ts";
+import { badCursor, PAGE, PageQuery, page, pageById, pageOf } from "../paging.ts";
+import { showCreated } from "./endpoint-schema.ts";
+import { publicOrigin } from "./fields.ts";
+import { type Input, operation } from "./operation.ts";
+import {
+  CreatedSource,
+  NewSource,
+  ProviderOutput,
+  RequestOutput,
+  SampleOutput,
+  SourceChanges,
+  SourceOutput,
+  showRequest,
+  showSource,
+  urlOf,
+  Verdict,
+} from "./source-schema.ts";
+
+const show = ({ context, request }: Input, source: sources.OpenSource) =>
+  showSource(source, publicOrigin(context, request), context.clock.now());
+
+const open = async ({ context, caller, params }: Input<typeof path>) =>
+  sources.openSource(context, await sources.getSource(context, caller, params.id));
+
+function list(input: Input<string, z.output<typeof PageQuery>>, projectId?: string) {
+  const { context, caller, query } = input;
+  return pageById(
+    query,
+    "sources",
+    (ids) => listSources(context.config, { accountId: caller.accountId, projectId }, ids),
+    (source) => show(input, sources.openSource(context, source)),
+  );
+}
+
+const access = "account";
+const inProject = "/v1/projects/{project}/sources";
+const path = "/v1/sources/{id}";
+const listing = { method: "get", access, query: PageQuery, reply: pageOf(SourceOutput) } as const;
+
+const SampleInput = z.strictObject({
+  type: z
+    .string()
+    .regex(SAMPLE_TYPE.form, SAMPLE_TYPE.words)
+    .optional()
+    .describe("The provider's `sample_type` unless given."),
+});
+
+export const sourceOperations = [
+  operation(
+    {
+      id: "listProviders",
+      method: "get",
+      path: "/v1/providers",
+      summary: "List the providers, with their fields and set-up steps",
+      access: "anyToken",
+      query: PageQuery,
+      reply: pageOf(ProviderOutput),
+    },
+    ({ query }) => {
+      const all = describeProviders();
+      return page(query, {
+        list: "providers",
+        read: async ({ limit, before }) => all.slice(all.findIndex(({ name }) => name === before) + 1).slice(0, limit),
+        position: ({ name }) => name,
+        show: (rows) => rows,
+      });
+    },
+  ),
+  operation(
+    {
+      id: "createSource",
+      method: "post",
+      path: inProject,
+      summary: "Add a source",
+      access,
+      body: NewSource,
+      status: 201,
+      reply: CreatedSource,
+    },
+    async (input) => {
+      const { context, caller, params } = input;
+      const { provider, name = null, forward_to: forwardTo, ...given } = input.body;
+      const project = await getProject(context, caller, params.project);
+      const fields = { provider, name, forwardTo, ...revise({ provider, ...UNSET }, given, context.clock.now()) };
+      const { source, endpoint } = await sources.createSource(context, caller, project, fields);
+      return { ...show(input, source), endpoint: endpoint && showCreated(context, { endpoint, project }) };
+    },
+  ),
+  operation(
+    { id: "listProjectSources", path: inProject, summary: "List a project's sources", ...listing },
+    async (input) => list(input, (await getProject(input.context, input.caller, input.params.project)).id),
+  ),
+  operation(
+    { id: "listSources", path: "/v1/sources", summary: "List the sources of every project", ...listing },
+    (input) => list(input),
+  ),
+  operation(
+    { id: "getSource", method: "get", path, summary: "Get a source", access, reply: SourceOutput },
+    async (input) => show(input, await open(input)),
+  ),
+  operation(
+    {
+      id: "updateSource",
+      method: "patch",
+      path,
+      summary: "Change a source's name, secret or settings",
+      description: "After a new `secret`, the previous one is accepted for 24 hours too. Null removes a value.",
+      access,
+      body: SourceChanges,
+      reply: SourceOutput,
+    },
+    async (input) => {
+      const { context, caller, params } = input;
+      const { name, ...given } = input.body;
+      const source = await sources.updateSource(context, caller, params.id, (before) => ({
+        ...(name !== undefined && { name }),
+        ...revise(before, given, context.clock.now()),
+      }));
+      return show(input, source);
+    },
+  ),
+  operation(
+    {
+      id: "rotateSourceUrl",
+      method: "post",
+      path: `${path}/rotate-url`,
+      summary: "Give a source a new URL",
+      description: "The old URL stops working within five seconds.",
+      access,
+      body: z.strictObject({}),
+      reply: SourceOutput,
+    },
+    async (input) => show(input, await sources.replaceUrl(input.context, input.caller, input.params.id)),
+  ),
+  operation(
+    {
+      id: "deleteSource",
+      method: "delete",
+      path,
+      summary: "Delete a source",
+      description: "Its endpoints and messages stay.",
+      access,
+      status: 204,
+    },
+    ({ context, caller, params }) => sources.deleteSource(context, caller, params.id),
+  ),
+  operation(
+    {
+      id: "listSourceRequests",
+      method: "get",
+      path: `${path}/requests`,
+      summary: "List a source's recent requests, with their verdicts",
+      description: `Accepted requests last as long as their messages. Of each other verdict, the last ${KEPT_REQUESTS} are kept.`,
+      access,
+      query: z.strictObject({ ...PAGE, verdict: Verdict.optional() }),
+      reply: pageOf(RequestOutput),
+    },
+    async ({ context, caller, params, query }) => {
+      const source = await sources.getSource(context, caller, params.id);
+      return page(query, {
+        list: "requests",
+        read(positions) {
+          if (positions.before !== undefined && !POSITION_FORM.test(positions.before)) throw badCursor();
+          return listRequests(context, source, positions, query.verdict);
+        },
+        position: (request) => request.position,
+        show: (requests) => requests.map(showRequest),
+      });
+    },
+  ),
+  operation(
+    {
+      id: "createSampleRequest",
+      method: "post",
+      path: `${path}/sample`,
+      summary: "Make a sample request, signed as the provider would sign it",
+      description:
+        "Nothing is sent: send it yourself to try the source. A source with no secret, or with a public key, gives 409.",
+      access,
+      body: SampleInput,
+      reply: SampleOutput,
+    },
+    async (input) => {
+      const source = await open(input);
+      const nowMs = input.context.clock.now();
+      // The caller is known to reach this origin, and a page may send to no other.
+      const url = urlOf(new URL(input.request.url).origin, source);
+      const made = sample(verifierOf(source, nowMs), { url, type: input.body.type, nowMs });
+      if (made.kind === "unavailable") throw new HooklineError("resource.conflict", made.message);
+      return {
+        url,
+        method: made.method,
+        headers: made.headers,
+        body_base64: Buffer.from(made.body).toString("base64"),
+      };
+    },
+  ),
+];

@@ -1,0 +1,129 @@
+import { z } from "@hono/zod-openapi";
+import { getEndpoint } from "../../config/endpoints.ts";
+import { SECOND, toMonth, toRfc3339 } from "../../core/clock.ts";
+import type { Context } from "../../dependencies.ts";
+import * as stats from "../../reports/stats.ts";
+import { Timestamp } from "./fields.ts";
+import { operation } from "./operation.ts";
+
+const TOTALS = {
+  succeeded: z.int().describe("Attempts that succeeded."),
+  failed: z.int().describe("Attempts that failed."),
+  latency: z.object({ average_ms: z.number().nullable(), slowest_ms: z.number().nullable() }),
+};
+
+export const BucketOutput = z.object({ start: Timestamp, ...TOTALS }).openapi("Bucket");
+
+const StatsOutput = z
+  .object({
+    ...TOTALS,
+    buckets: z.array(BucketOutput).describe("One for each hour, oldest first."),
+    backlog: z.int().describe("Deliveries with an attempt to come."),
+    oldest_due_seconds: z.number().nullable().describe("How long the oldest due delivery has waited."),
+  })
+  .openapi("Stats");
+
+const EndpointStats = StatsOutput.extend({
+  held: z.int(),
+  exhausted: z.int(),
+  recovering: z.int().describe("Deliveries that a recover has yet to finish."),
+  concurrency: z.int().describe("How many requests it may have in flight now."),
+}).openapi("EndpointStats");
+
+function showTotals({ succeeded, failed, totalMs, slowestMs }: stats.Totals) {
+  const count = succeeded + failed;
+  const latency =
+    count > 0
+      ? { average_ms: Math.round(totalMs / count), slowest_ms: slowestMs }
+      : { average_ms: null, slowest_ms: null };
+  return { succeeded, failed, latency };
+}
+
+export const showBucket = (bucket: stats.Bucket): z.input<typeof BucketOutput> => ({
+  start: toRfc3339(bucket.start),
+  ...showTotals(bucket),
+});
+
+function showStats(context: Context, buckets: stats.Bucket[], waiting: { backlog: number; earliestAt: number | null }) {
+  const dueFor = stats.dueForMs(context, waiting.earliestAt);
+  return {
+    ...showTotals(stats.addUp(buckets)),
+    buckets: buckets.map(showBucket),
+    backlog: waiting.backlog,
+    oldest_due_seconds: dueFor === null ? null : dueFor / SECOND,
+  };
+}
+
+const query = z.strictObject({ hours: z.coerce.number().int().min(1).max(720).default(24) });
+
+const Usage = z
+  .object({
+    month: z.string(),
+    deliveries: z.object({ api: z.int(), inbound: z.int(), account: z.int(), callback: z.int() }),
+    free_quota: z.int(),
+    billable: z.int().describe("`api` and `inbound` deliveries beyond the quota."),
+  })
+  .openapi("Usage");
+
+export const statsOperations = [
+  operation(
+    {
+      id: "getStats",
+      method: "get",
+      path: "/v1/stats",
+      summary: "The account's attempts by hour, and its backlog",
+      access: "account",
+      query,
+      reply: StatsOutput,
+    },
+    async ({ context, caller, query }) => {
+      const activityOf = await stats.readActivity(context, caller.accountId, query.hours);
+      return showStats(context, activityOf(), await stats.backlogOf(context, caller.accountId));
+    },
+  ),
+  operation(
+    {
+      id: "getEndpointStats",
+      method: "get",
+      path: "/v1/endpoints/{id}/stats",
+      summary: "An endpoint's attempts by hour, and its backlog",
+      access: "portalRead",
+      query,
+      reply: EndpointStats,
+    },
+    async ({ context, caller, params: { id }, query }) => {
+      await getEndpoint(context, caller, id);
+      const snapshot = await context.callObject(id, (object, call) => object.snapshot(call));
+      const activityOf = await stats.readActivity(context, caller.accountId, query.hours, [id]);
+      return {
+        ...showStats(context, activityOf(id), snapshot),
+        ...(await stats.unsentCounts(context, id)),
+        recovering: snapshot.recovering,
+        concurrency: snapshot.concurrency,
+      };
+    },
+  ),
+  operation(
+    {
+      id: "getUsage",
+      method: "get",
+      path: "/v1/usage",
+      summary: "A month's deliveries by origin",
+      description: "Retries, resends and tests are not counted.",
+      access: "account",
+      query: z.strictObject({
+        month: z
+          .string()
+          .regex(/^\d{4}-(0[1-9]|1[0-2])$/, "Expected a month such as 2027-01.")
+          .optional()
+          .describe("In UTC. This month unless given."),
+      }),
+      reply: Usage,
+    },
+    async ({ context, caller, query }) => {
+      const month = query.month ?? toMonth(context.clock.now());
+      const { deliveries, freeQuota, billable } = await stats.usageOf(context, caller.accountId, month);
+      return { month, deliveries, free_quota: freeQuota, billable };
+    },
+  ),
+];

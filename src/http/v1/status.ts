@@ -1,0 +1,104 @@
+import { z } from "@hono/zod-openapi";
+import { SECOND, toRfc3339OrNull } from "../../core/clock.ts";
+import { VERSION } from "../../core/settings.ts";
+import { dueForMs } from "../../reports/stats.ts";
+import { readMetrics, readStatus } from "../../reports/status.ts";
+import { D1_LIMIT_BYTES } from "../../upkeep/log-size.ts";
+import { Timestamp } from "./fields.ts";
+import { operation } from "./operation.ts";
+
+const StatusOutput = z
+  .object({
+    version: z.string(),
+    problems: z.array(z.string()).describe("What needs attention, in plain words. Empty when all is well."),
+    missing_configuration: z.array(z.string()).describe("The settings and bindings that are not set."),
+    last_sweep_at: Timestamp.nullable(),
+    unrouted: z.object({ count: z.int(), oldest_seconds: z.number().nullable() }),
+    logs: z.array(z.object({ binding: z.string(), size_bytes: z.int(), limit_bytes: z.int() })),
+    email: z.object({ configured: z.boolean(), unsent: z.int() }),
+    secrets_on_old_keys: z.int().describe("Stored secrets that the sweep has yet to move to the first encryption key."),
+    secrets_unreadable: z.int().describe("Stored secrets whose encryption key is not listed."),
+  })
+  .openapi("InstallStatus");
+
+/** One family in Prometheus text form: a single value, or one for each value of a label. */
+function metric(name: string, help: string, value: number | [label: string, values: Record<string, number>]): string {
+  const samples =
+    typeof value === "number"
+      ? [` ${value}`]
+      : Object.entries(value[1]).map(([key, each]) => `{${value[0]}="${key}"} ${each}`);
+  const family = `hookline_${name}`;
+  const head = [`# HELP ${family} ${help}`, `# TYPE ${family} ${name.endsWith("_total") ? "counter" : "gauge"}`];
+  return `${[...head, ...samples.map((sample) => family + sample)].join("\n")}\n`;
+}
+
+export const statusOperations = [
+  operation(
+    {
+      id: "getStatus",
+      method: "get",
+      path: "/v1/status",
+      summary: "The health of the whole install",
+      access: "admin",
+      reply: StatusOutput,
+    },
+    async ({ context }) => {
+      const { problems, missing, lastSweepAt, unrouted, logs, email, secrets } = await readStatus(context);
+      return {
+        version: VERSION,
+        problems,
+        missing_configuration: missing,
+        last_sweep_at: toRfc3339OrNull(lastSweepAt),
+        unrouted: {
+          count: unrouted.count,
+          oldest_seconds: unrouted.oldestMs === null ? null : unrouted.oldestMs / SECOND,
+        },
+        logs: logs.map(({ binding, bytes }) => ({ binding, size_bytes: bytes, limit_bytes: D1_LIMIT_BYTES })),
+        email,
+        secrets_on_old_keys: secrets.onOldKeys,
+        secrets_unreadable: secrets.unreadable,
+      };
+    },
+  ),
+  operation(
+    {
+      id: "getMetrics",
+      method: "get",
+      path: "/metrics",
+      summary: "Metrics in Prometheus text form",
+      access: "admin",
+      reply: "text/plain",
+    },
+    async ({ context }) => {
+      const now = await readMetrics(context);
+      const { total, off, failing } = now.endpoints;
+      const sizes = Object.fromEntries(now.logs.map(({ binding, bytes }) => [binding, bytes]));
+      const text = [
+        metric("deliveries_total", "Deliveries since the install.", ["origin", now.deliveries]),
+        metric("attempts_last_day", "Attempts in this hour and the 23 before it.", ["outcome", now.attempts]),
+        metric("pending_deliveries", "Deliveries with an attempt to come.", now.backlog),
+        metric(
+          "oldest_due_seconds",
+          "How long the oldest due delivery has waited.",
+          (dueForMs(context, now.earliestAt) ?? 0) / SECOND,
+        ),
+        metric("endpoints", "Endpoints by state.", ["state", { healthy: total - off - failing, failing, off }]),
+        metric(
+          "unrouted_messages",
+          "Accepted messages that have not reached their endpoints' objects.",
+          now.unrouted.count,
+        ),
+        metric("unrouted_oldest_seconds", "The age of the oldest of them.", (now.unrouted.oldestMs ?? 0) / SECOND),
+        metric(
+          "last_sweep_timestamp_seconds",
+          "When a sweep last finished with no fault.",
+          (now.lastSweepAt ?? 0) / SECOND,
+        ),
+        metric("log_size_bytes", "The size of each log database.", ["binding", sizes]),
+        metric("unsent_emails", "Emails waiting to be sent.", now.email.unsent),
+        metric("problems", "The number of problems that the status route lists.", now.problems.length),
+      ].join("");
+      return new Response(text, { headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" } });
+    },
+  ),
+];

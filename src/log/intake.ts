@@ -1,0 +1,109 @@
+import { Buffer } from "node:buffer";
+import { chunks } from "../core/collections.ts";
+import { MIB } from "../core/limits.ts";
+import type { Parcel } from "../core/message.ts";
+import { type MessageKey, SHARDS, seqAt } from "../core/message-id.ts";
+import { type Sql, sql, transact } from "./db.ts";
+
+/** What makes a message a repeat of another, or a conflict with it. */
+export interface Claim {
+  eventId: string;
+  scope: string;
+  fingerprint: string | null;
+  requestKey: string | null;
+  requestPrint: string | null;
+}
+
+export interface NewMessage extends Claim, Omit<Parcel, "seq" | "erased"> {
+  accountId: string;
+  ownerId: string;
+  sourceId: string;
+}
+
+export type Claimant = Claim & MessageKey & { blob: string | null };
+
+/** Half of what D1 takes in one value. */
+const PARAMETER_BYTES = MIB;
+
+const streamOf = (message: NewMessage) => [
+  message.accountId,
+  message.ownerId,
+  message.origin,
+  message.sourceId,
+  message.type,
+];
+const claimOf = (claim: Claim) => [claim.eventId, claim.scope, claim.fingerprint, claim.requestKey, claim.requestPrint];
+
+const toRow = (message: NewMessage): string =>
+  JSON.stringify([
+    ...streamOf(message),
+    ...claimOf(message),
+    message.nonce,
+    message.deliverAt,
+    message.contentType,
+    message.headers,
+    message.direct,
+    message.size,
+    message.blob,
+    message.body,
+  ]);
+
+const noConflict = (claims: Claim[]): Sql => sql`
+  not exists (
+    select 1 from json_each(${claims.map(claimOf)}) c
+    where exists (select 1 from messages where event_id = c.value ->> 0 and scope = c.value ->> 1 and fingerprint != c.value ->> 2)
+      or exists (select 1 from messages where request_key = c.value ->> 3 and request_print != c.value ->> 4))`;
+
+/**
+ * Stores the messages in one transaction, and gives the keys of those that were not repeats.
+ * With `allOrNone`, one conflict with a stored message stores none.
+ *
+ * The database picks each seq, above every earlier one. So rows appear in seq order whatever the writers' clocks say,
+ * and neither a page of a list nor the sweep can pass over a row that is still to come.
+ */
+export async function insertMessages(
+  db: D1Database,
+  shard: number,
+  messages: NewMessage[],
+  now: number,
+  allOrNone: boolean,
+): Promise<MessageKey[]> {
+  const kinds = new Set(messages.map((message) => JSON.stringify(streamOf(message))));
+  const addStreams = sql`
+    insert or ignore into streams (account_id, owner_id, origin, source_id, type)
+    select value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 from json_each(${`[${[...kinds]}]`})`;
+  const inserts = chunks(messages.map(toRow), PARAMETER_BYTES, Buffer.byteLength).map(
+    (rows) => sql`
+      insert into messages (seq, stream, event_id, scope, fingerprint, request_key, request_print, nonce, deliver_at,
+        content_type, headers, direct, size, blob, body)
+      select key * ${SHARDS} + (select max(${seqAt(now) + shard},
+          coalesce((select max(seq) from messages), 0) + ${SHARDS},
+          coalesce((select value from marks where name = 'checked'), 0) + ${SHARDS})),
+        (select id from streams
+          where owner_id = value ->> 1 and origin = value ->> 2 and source_id = value ->> 3 and streams.type = value ->> 4),
+        value ->> 5, value ->> 6, value ->> 7, value ->> 8, value ->> 9, value ->> 10, value ->> 11,
+        value ->> 12, value ->> 13, value ->> 14, value ->> 15, value ->> 16, value ->> 17
+      from json_each(${`[${rows}]`})
+      where ${allOrNone ? noConflict(messages) : sql`true`}
+      on conflict do nothing
+      returning seq, nonce`,
+  );
+  return (await transact<MessageKey>(db, [addStreams, ...inserts])).flatMap(({ results }) => results);
+}
+
+/** The stored messages that hold any of these event ids or request keys. */
+export const findClaimants = (db: D1Database, claims: Claim[]): Promise<Claimant[]> =>
+  sql`
+    with claims as (select value from json_each(${claims.map(claimOf)}))
+    select seq, nonce, blob, event_id as eventId, scope, fingerprint, request_key as requestKey, request_print as requestPrint
+    from messages where seq in (
+      select m.seq from claims c cross join messages m on m.event_id = c.value ->> 0 and m.scope = c.value ->> 1
+      union all
+      select m.seq from claims c cross join messages m on m.request_key = c.value ->> 3)`.rows(db);
+
+/** Records an Idempotency-Key on the message that its request turned out to repeat, unless that has one already. */
+export async function addRequestKey(db: D1Database, seq: number, { requestKey, requestPrint }: Claim): Promise<void> {
+  await sql`
+    update or ignore messages set request_key = ${requestKey}, request_print = ${requestPrint}
+    where seq = ${seq} and request_key is null`.rows(db);
+}

@@ -1,0 +1,20 @@
+import type { Provider } from "./common/provider.ts";
+import { bodyHmac } from "./signatures/shared-schemes.ts";
+
+export const bitbucket: Provider = {
+  label: "Bitbucket",
+  secret: { label: "Secret", scheme: bodyHmac("x-hub-signature", "hex", "sha256=") },
+  steps: [
+    "In the repository's settings, open Webhooks and add the source's URL.",
+    "Enter the same secret there and here.",
+  ],
+  notes: ["Header names are from third parties. Not confirmed: that a retry keeps its request id."],
+  type: (request) => request.header("x-event-key"),
+  id: (request) => request.header("x-request-uuid") ?? request.header("x-request-id"),
+  forward: ["x-event-key", "x-request-uuid", "x-hook-uuid"],
+  sampleType: "repo:push",
+  sample: ({ type, id }) => ({
+    headers: { "x-event-key": type, "x-request-uuid": id },
+    json: { repository: { full_name: "example/sample" } },
+  }),
+};

@@ -1,0 +1,84 @@
+import type { Incoming } from "../reading/incoming.ts";
+import type { Scheme } from "../signatures/scheme.ts";
+import type { Draft } from "../signatures/slots.ts";
+import type { Handshake, Refusal, Reply } from "./verdict.ts";
+
+export type SettingName =
+  "verify_token" | "public_url" | "endpoint_id" | "header" | "algorithm" | "encoding" | "prefix";
+
+/** A provider's extra fields, named as in the API. */
+export type Settings = Partial<Record<SettingName, string>>;
+
+export interface Setting {
+  name: SettingName;
+  label: string;
+  help: string;
+  secret?: boolean;
+  required?: boolean;
+  /** The first is the default. */
+  choices?: readonly string[];
+  problem?(value: string): string | undefined;
+}
+
+export interface Context {
+  request: Incoming;
+  settings: Settings;
+}
+
+export interface Provider {
+  label: string;
+  /** What the provider calls the secret, and how it signs. Null when the URL is the only secret. */
+  secret: {
+    label: string;
+    scheme: Scheme | ((secret: string, settings: Settings, request?: Incoming) => Scheme);
+    /** What the provider itself would not accept, beyond what the scheme needs. */
+    problem?(secret: string, settings: Settings): string | undefined;
+  } | null;
+  settings?: Setting[];
+  steps: string[];
+  /** Limits of the scheme, and facts that the provider's own documents or code do not confirm. */
+  notes?: string[];
+
+  /** The method of its handshake, where that is not POST. */
+  handshakeMethod?: "GET" | "HEAD";
+  /** Answers a handshake that comes unsigned. `secret` is the newest one. */
+  openHandshake?(context: Context & { secret?: string }): Handshake | Refusal | undefined;
+  /** Answers a handshake once it is verified. `secret` is the one that signed it. */
+  signedHandshake?(context: Context & { secret: string }): Handshake | Refusal | undefined;
+
+  type(request: Incoming): string | undefined;
+  /** The same for a repeat, and for nothing else. Absent where the provider has no such thing. */
+  id?(request: Incoming): string | undefined;
+  /** Headers to pass on, in lower case. */
+  forward?: string[];
+  /** By default an empty 200. */
+  reply?: Reply;
+
+  sampleType: string;
+  /** An unsigned event of this type. */
+  sample(event: { type: string; id: string; nowMs: number }): Draft;
+}
+
+export function schemeOf(
+  { scheme }: NonNullable<Provider["secret"]>,
+  secret: string,
+  settings: Settings,
+  request?: Incoming,
+): Scheme {
+  return typeof scheme === "function" ? scheme(secret, settings, request) : scheme;
+}
+
+/** `issues` and `opened` make `issues.opened`. */
+export const dotted = (subject?: string, action?: string) => (subject && action ? `${subject}.${action}` : subject);
+
+export function undotted(type: string): [subject: string, action: string | undefined] {
+  const [subject = type, ...action] = type.split(".");
+  return [subject, action.join(".") || undefined];
+}
+
+export const PUBLIC_URL: Setting = {
+  name: "public_url",
+  label: "Public URL",
+  help: "The URL exactly as the provider has it. Needed only when a proxy or tunnel changes it on the way.",
+  problem: (url) => (/^https?:\/\/[^\s/?#]+\S*$/.test(url) ? undefined : "This is not an http or https URL."),
+};

@@ -1,0 +1,14 @@
+import type { ProviderName } from "../index.ts";
+import type { Settings } from "./provider.ts";
+
+export interface Source {
+  provider: ProviderName;
+  /** None yet, one, or two during a change, newest first. */
+  secrets: string[];
+  settings: Settings;
+}
+
+/** White space around a secret mostly comes from pasting it, but may belong to it, so both forms count. */
+export const secretsOf = ({ secrets }: Source): string[] => [
+  ...new Set(secrets.flatMap((secret) => (secret.trim() ? [secret.trim(), secret] : []))),
+];

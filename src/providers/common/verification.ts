@@ -1,0 +1,58 @@
+/* A stored source as the providers' rules see it, and the rules for changing it. */
+
+import type { Verification } from "../../config/sources.ts";
+import { DAY, SECOND } from "../../core/clock.ts";
+import { invalid } from "../../core/errors.ts";
+import { MASK } from "../../core/headers.ts";
+import { PROVIDERS, type ProviderName } from "../index.ts";
+import { validateSource } from "./catalogue.ts";
+import type { SettingName } from "./provider.ts";
+import type { Source } from "./source.ts";
+
+type Stored = Verification & { provider: string };
+
+export const UNSET: Verification = { secret: null, previous: null, settings: {} };
+
+export const previousAt = ({ previous }: Verification, now: number) =>
+  previous && previous.expiresAt > now ? previous : null;
+
+export const verifierOf = (source: Stored, now: number): Source => ({
+  provider: source.provider as ProviderName,
+  secrets: [source.secret, previousAt(source, now)?.secret].filter((secret) => typeof secret === "string"),
+  settings: source.settings,
+});
+
+export const isSecretSetting = (provider: string, name: string): boolean =>
+  PROVIDERS[provider as ProviderName].settings?.some((setting) => setting.name === name && setting.secret) ?? false;
+
+/** Named as in the API. Null removes a value. */
+type VerificationFields = { secret?: string | null; overlap_seconds?: number } & {
+  [Name in SettingName]?: string | null;
+};
+
+function unmasked(field: string, given: string | null | undefined, stored: string | null): string | null {
+  if (given === MASK && stored === null) throw invalid(field, "The value is a mask, but no value is stored.");
+  return given === undefined || given === MASK ? stored : given;
+}
+
+/** Checks the fields against the provider, and applies them. A replaced secret is accepted for the overlap. */
+export function revise(before: Stored, fields: VerificationFields, now: number): Verification {
+  const { secret: givenSecret, overlap_seconds, ...givenSettings } = fields;
+  const settings = { ...before.settings };
+  for (const [name, given] of Object.entries(givenSettings)) {
+    const value = unmasked(name, given, settings[name] ?? null);
+    if (value) settings[name] = value;
+    else delete settings[name];
+  }
+
+  const secret = unmasked("secret", givenSecret, before.secret);
+  const isReplaced = before.secret !== null && secret !== before.secret;
+  let previous = isReplaced ? { secret: before.secret as string, expiresAt: now + DAY } : previousAt(before, now);
+  if (previous && overlap_seconds !== undefined) previous = { ...previous, expiresAt: now + overlap_seconds * SECOND };
+  if (secret === null || overlap_seconds === 0) previous = null;
+
+  const provider = before.provider as ProviderName;
+  const problem = validateSource({ provider, secrets: secret === null ? [] : [secret], settings });
+  if (problem) throw invalid(problem.field, problem.message);
+  return { secret, previous, settings };
+}

@@ -1,0 +1,35 @@
+import type { Provider } from "./common/provider.ts";
+import { token } from "./signatures/algorithms.ts";
+import type { Scheme } from "./signatures/scheme.ts";
+import { standardScheme } from "./signatures/shared-schemes.ts";
+import { inHeader } from "./signatures/slots.ts";
+
+const secretToken: Scheme = { algorithm: token, signature: inHeader("x-gitlab-token") };
+
+export const gitlab: Provider = {
+  label: "GitLab",
+  secret: {
+    label: "Signing token or secret token",
+    // GitLab's signing tokens start with whsec_, but so may a secret token that someone chose.
+    scheme(secret, _settings, request) {
+      const sendsOnlyToken = request?.header("x-gitlab-token") && !request.header("webhook-signature");
+      return secret.startsWith("whsec_") && !sendsOnlyToken ? standardScheme() : secretToken;
+    },
+  },
+  steps: [
+    "In the project or group, open Settings, then Webhooks, and add the source's URL.",
+    "Set the webhook's signing token (whsec_…) as the source's secret, or enter one secret token there and here.",
+  ],
+  notes: ["A secret token proves who sent the request, but does not cover the body. Prefer a signing token."],
+  type: (request) => request.json("object_kind") ?? request.json("event_name") ?? request.header("x-gitlab-event"),
+  id: (request) => request.header("webhook-id") ?? request.header("idempotency-key"),
+  forward: ["x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid", "x-gitlab-instance"],
+  sampleType: "push",
+  sample: ({ type, id }) => ({
+    headers: {
+      "webhook-id": id,
+      "x-gitlab-event": `${type.replaceAll("_", " ").replace(/\b\w/g, (first) => first.toUpperCase())} Hook`,
+    },
+    json: { object_kind: type },
+  }),
+};

@@ -1,0 +1,27 @@
+import type { Provider } from "./common/provider.ts";
+import { hmac } from "./signatures/algorithms.ts";
+import { inHeader } from "./signatures/slots.ts";
+
+export const paddle: Provider = {
+  label: "Paddle Billing",
+  secret: {
+    label: "Secret key",
+    scheme: {
+      algorithm: hmac("sha256", "hex"),
+      signature: inHeader("paddle-signature", "h1=", ";"),
+      timestamp: { slot: inHeader("paddle-signature", "ts=", ";"), format: "seconds" },
+      content: ({ request, timestamp }) => [`${timestamp}:`, request.body],
+    },
+  },
+  steps: [
+    "Under Developer tools, then Notifications, add a destination with the source's URL.",
+    "Set the destination's secret key as the source's secret.",
+  ],
+  notes: ["Not confirmed: that a replay from Paddle keeps its event_id, and so counts as a duplicate."],
+  type: (request) => request.json("event_type"),
+  id: (request) => request.json("event_id"),
+  sampleType: "transaction.completed",
+  sample: ({ type, id, nowMs }) => ({
+    json: { event_id: `evt_${id}`, event_type: type, occurred_at: new Date(nowMs), data: {} },
+  }),
+};

@@ -1,0 +1,30 @@
+import type { Provider } from "./common/provider.ts";
+import { ecdsa } from "./signatures/algorithms.ts";
+import { inHeader } from "./signatures/slots.ts";
+
+export const sendgrid: Provider = {
+  label: "SendGrid",
+  secret: {
+    label: "Verification key",
+    scheme: {
+      algorithm: ecdsa,
+      signature: inHeader("x-twilio-email-event-webhook-signature"),
+      // Retries go on for a day, and may carry the first signature.
+      timestamp: {
+        slot: inHeader("x-twilio-email-event-webhook-timestamp"),
+        format: "seconds",
+        maxAgeSeconds: 25 * 3600,
+      },
+      content: ({ request, timestamp }) => [timestamp, request.body],
+    },
+  },
+  steps: [
+    "Under Mail Settings, create an Event Webhook with the source's URL and turn on signature verification.",
+    "Set its verification key as the source's secret.",
+  ],
+  notes: ["Only a whole repeated batch is recognised. Receivers should still check each sg_event_id."],
+  type: (request) => request.batchType("*", "event"),
+  id: (request) => request.digest(),
+  sampleType: "delivered",
+  sample: ({ type, id }) => ({ json: [{ event: type, sg_event_id: id }] }),
+};

@@ -1,0 +1,16 @@
+import type { Provider } from "./common/provider.ts";
+import { bodyHmac } from "./signatures/shared-schemes.ts";
+
+export const typeform: Provider = {
+  label: "Typeform",
+  secret: { label: "Secret", scheme: bodyHmac("typeform-signature", "base64", "sha256=") },
+  steps: [
+    "In the form's webhook settings, add the source's URL.",
+    "Edit the webhook, and enter the same secret there and here.",
+  ],
+  notes: ["The scheme and fields are known from third parties only."],
+  type: (request) => request.json("event_type"),
+  id: (request) => request.json("event_id"),
+  sampleType: "form_response",
+  sample: ({ type, id }) => ({ json: { event_id: id, event_type: type, form_response: {} } }),
+};
