@@ -1,8 +1,6 @@
 import { invalid } from "./errors.ts";
 import { KIB, LIMITS } from "./limits.ts";
-
-/** Stands for a secret value in reads and logs. Sent back, it keeps the stored value. */
-export const MASK = "********";
+import { MASK } from "./mask.ts";
 
 const NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,128}$/;
 const VALUE = /^[\t\x20-\x7e]*$/;

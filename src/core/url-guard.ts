@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
 import { HooklineError } from "./errors.ts";
-import { MASK } from "./headers.ts";
+import { MASK } from "./mask.ts";
 
 export interface UrlRules {
   allowHttp: boolean;

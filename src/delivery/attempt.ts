@@ -1,6 +1,7 @@
 import type { Attempt } from "../core/delivery.ts";
 import { causeOfStatus } from "../core/failure-cause.ts";
-import { MASK, maskValues } from "../core/headers.ts";
+import { maskValues } from "../core/headers.ts";
+import { MASK } from "../core/mask.ts";
 import { messageId } from "../core/message-id.ts";
 import { retryAfterMs } from "../core/retry.ts";
 import { callbackUrlRules } from "../core/settings.ts";

@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import type { OpenSource } from "../../config/sources.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
-import { MASK } from "../../core/headers.ts";
+import { MASK } from "../../core/mask.ts";
 import { type SourceRequest, VERDICTS } from "../../core/source-request.ts";
 import type { SettingName } from "../../providers/common/provider.ts";
 import { CAUSES, type Cause } from "../../providers/common/verdict.ts";

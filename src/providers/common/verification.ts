@@ -3,7 +3,7 @@
 import type { Verification } from "../../config/sources.ts";
 import { DAY, SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
-import { MASK } from "../../core/headers.ts";
+import { MASK, refuseEditedMask } from "../../core/mask.ts";
 import { PROVIDERS, type ProviderName } from "../index.ts";
 import { validateSource } from "./catalogue.ts";
 import type { SettingName } from "./provider.ts";
@@ -31,6 +31,7 @@ type VerificationFields = { secret?: string | null; overlap_seconds?: number } &
 };
 
 function unmasked(field: string, given: string | null | undefined, stored: string | null): string | null {
+  if (given) refuseEditedMask(field, given);
   if (given === MASK && stored === null) throw invalid(field, "The value is a mask, but no value is stored.");
   return given === undefined || given === MASK ? stored : given;
 }
