@@ -1,44 +1,28 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
-import { basename } from "node:path";
-import { PassThrough, type Readable } from "node:stream";
-import { openSpool } from "./spool.ts";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 
-type Unspawned = ChildProcess & { spawn(options: { file: string; stdio: unknown[] }): unknown };
-
-/** The workerd spawned last. Miniflare calls `handleRuntimeStdio` in the same tick, which is how it finds its owner. */
-let newest: { child: ChildProcess; onOutput(chunk: Buffer): void };
-
-// Miniflare neither exposes its child nor lets us choose its streams, so we meet it as Node creates it.
+// Miniflare does not expose its workerd process. It calls `handleRuntimeStdio` straight after spawning it, so at that
+// moment workerd is the child that Node announced last.
+let newestChild: ChildProcess;
 subscribe("child_process", (message) => {
-  const child = (message as { process: Unspawned }).process;
-  const spawnAsAsked = child.spawn.bind(child);
-  child.spawn = (options) => {
-    if (!basename(options.file).startsWith("workerd")) return spawnAsAsked(options);
-    const stdout = new PassThrough();
-    const workerd = { child, onOutput: (chunk: Buffer) => stdout.write(chunk) };
-    const spool = openSpool((chunk) => workerd.onOutput(chunk));
-    const result = spawnAsAsked({ ...options, stdio: options.stdio.with(1, spool.fd) });
-    child.stdout = stdout;
-    child.once("exit", spool.close);
-    endWithThisProcess(child);
-    newest = workerd;
-    return result;
-  };
+  newestChild = (message as { process: ChildProcess }).process;
 });
 
-/** Looks after Miniflare's workerd process. Give `attach` to Miniflare as `handleRuntimeStdio`. */
+/** Passes on workerd's output, reports a crash, and leaves no orphan. Give `attach` to Miniflare as `handleRuntimeStdio`. */
 export function superviseWorkerd(output: NodeJS.WritableStream) {
   let onCrash: (cause: string) => void;
   const crashed = new Promise<string>((resolve) => {
     onCrash = resolve;
   });
 
-  function attach(_stdout: Readable, stderr: Readable) {
-    const { child } = newest;
-    newest.onOutput = (chunk) => output.write(chunk);
-    stderr.on("data", newest.onOutput);
-    child.once("exit", (code, signal) => child.killed || onCrash(signal ?? `exit code ${code}`));
+  function attach(stdout: Readable, stderr: Readable) {
+    const workerd = newestChild;
+    // Whole lines, so that nothing else written to `output` lands inside one.
+    for (const input of [stdout, stderr]) createInterface({ input }).on("line", (line) => output.write(`${line}\n`));
+    workerd.once("exit", (code, signal) => workerd.killed || onCrash(signal ?? `exit code ${code}`));
+    endWithThisProcess(workerd);
   }
 
   return { attach, crashed };
