@@ -1,4 +1,4 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 
 export const bitbucket: Provider = {
@@ -12,6 +12,7 @@ export const bitbucket: Provider = {
   type: (request) => request.header("x-event-key"),
   id: (request) => request.header("x-request-uuid") ?? request.header("x-request-id"),
   forward: ["x-event-key", "x-request-uuid", "x-hook-uuid"],
+  knownTypes: words("diagnostics issue mirror pr project pullrequest repo"),
   sampleType: "repo:push",
   sample: ({ type, id }) => ({
     headers: { "x-event-key": type, "x-request-uuid": id },

@@ -1,5 +1,10 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
+
+const KNOWN_TYPES = words(`affiliate_activated customer_updated license_key_created license_key_updated order_created
+  order_refunded subscription_cancelled subscription_created subscription_expired subscription_paused
+  subscription_payment_failed subscription_payment_recovered subscription_payment_refunded subscription_payment_success
+  subscription_plan_changed subscription_resumed subscription_unpaused subscription_updated`);
 
 export const lemonsqueezy: Provider = {
   label: "Lemon Squeezy",
@@ -9,6 +14,7 @@ export const lemonsqueezy: Provider = {
   type: (request) => request.json("meta", "event_name") ?? request.header("x-event-name"),
   id: (request) => request.digest(),
   forward: ["x-event-name"],
+  knownTypes: KNOWN_TYPES,
   sampleType: "order_created",
   sample: ({ type, id }) => ({ headers: { "x-event-name": type }, json: { meta: { event_name: type }, data: { id } } }),
 };

@@ -1,4 +1,4 @@
-import { dotted, type Provider, undotted } from "./common/provider.ts";
+import { dotted, type Provider, undotted, words } from "./common/provider.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 import { inBody } from "./signatures/slots.ts";
 
@@ -10,6 +10,10 @@ const slot = inBody(
     draft.json = { ...draft.json, webhookTimestamp: Number(value) };
   },
 );
+
+const KNOWN_TYPES = words(`AgentSessionEvent AppUserNotification Attachment AuditEntry Comment Customer CustomerNeed
+  Cycle Document Initiative InitiativeUpdate Issue IssueLabel IssueSLA OAuthApp OAuthAuthorization PermissionChange
+  Project ProjectLabel ProjectUpdate Reaction Release User`);
 
 export const linear: Provider = {
   label: "Linear",
@@ -25,6 +29,7 @@ export const linear: Provider = {
   type: (request) => dotted(request.json("type"), request.json("action")),
   id: (request) => request.header("linear-delivery"),
   forward: ["linear-event", "linear-delivery"],
+  knownTypes: KNOWN_TYPES,
   sampleType: "Issue.create",
   sample({ type, id }) {
     const [subject, action] = undotted(type);

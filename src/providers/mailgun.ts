@@ -1,4 +1,4 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { refuse } from "./common/verdict.ts";
 import type { Incoming } from "./reading/incoming.ts";
 import { hmac } from "./signatures/algorithms.ts";
@@ -14,6 +14,9 @@ const slot = (name: string, ...others: string[]) =>
     (request) => [name, ...others].map((each) => part(request, each)),
     ({ json }, value) => Object.assign((json as { signature: object }).signature, { [name]: value }),
   );
+
+const KNOWN_TYPES = words(`accepted bounced clicked complained delivered dropped failed inbound opened rejected stored
+  unsubscribed`);
 
 export const mailgun: Provider = {
   label: "Mailgun",
@@ -42,6 +45,7 @@ export const mailgun: Provider = {
     request.json("event-data", "event") ?? request.field("event") ?? (request.field("recipient") && "inbound"),
   // One captured signature would otherwise vouch for any number of bodies.
   id: (request) => part(request, "token"),
+  knownTypes: KNOWN_TYPES,
   sampleType: "delivered",
   sample: ({ type, id }) => ({ json: { signature: { token: id }, "event-data": { event: type, id } } }),
 };

@@ -1,6 +1,9 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { hmac } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
+
+const KNOWN_TYPES = words(`address adjustment api_key api_key_exposure business client_token customer discount
+  discount_group payment_method payout price product report subscription transaction`);
 
 export const paddle: Provider = {
   label: "Paddle Billing",
@@ -20,6 +23,7 @@ export const paddle: Provider = {
   notes: ["Not confirmed: that a replay from Paddle keeps its event_id, and so counts as a duplicate."],
   type: (request) => request.json("event_type"),
   id: (request) => request.json("event_id"),
+  knownTypes: KNOWN_TYPES,
   sampleType: "transaction.completed",
   sample: ({ type, id, nowMs }) => ({
     json: { event_id: `evt_${id}`, event_type: type, occurred_at: new Date(nowMs), data: {} },

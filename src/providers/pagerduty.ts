@@ -1,4 +1,4 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { hmac } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
@@ -16,6 +16,7 @@ export const pagerduty: Provider = {
   type: (request) => request.json("event", "event_type"),
   id: (request) => request.json("event", "id") ?? request.header("x-webhook-id"),
   forward: ["x-webhook-id", "x-webhook-subscription"],
+  knownTypes: words("incident pagey service"),
   sampleType: "incident.triggered",
   sample: ({ type, id }) => ({ json: { event: { id, event_type: type, data: {} } } }),
 };

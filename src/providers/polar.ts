@@ -1,4 +1,4 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { hmac, type Keys } from "./signatures/algorithms.ts";
 import { standardScheme, whsecKey } from "./signatures/shared-schemes.ts";
 
@@ -7,6 +7,9 @@ const keys: Keys = (secret) => {
   const decoded = secret.startsWith("whsec_") && whsecKey(secret);
   return decoded ? [secret, decoded] : [secret];
 };
+
+const KNOWN_TYPES = words(`benefit benefit_grant checkout customer customer_seat member order organization product
+  refund subscription`);
 
 export const polar: Provider = {
   label: "Polar",
@@ -17,6 +20,7 @@ export const polar: Provider = {
   ],
   type: (request) => request.json("type"),
   id: (request) => request.header("webhook-id"),
+  knownTypes: KNOWN_TYPES,
   sampleType: "order.created",
   sample: ({ type, id }) => ({ headers: { "webhook-id": id }, json: { type, data: {} } }),
 };

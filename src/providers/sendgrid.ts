@@ -1,6 +1,9 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { ecdsa } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
+
+const KNOWN_TYPES = words(`account_status_change batch bounce click deferred delivered dropped group_resubscribe
+  group_unsubscribe open processed spamreport unsubscribe`);
 
 export const sendgrid: Provider = {
   label: "SendGrid",
@@ -25,6 +28,7 @@ export const sendgrid: Provider = {
   notes: ["Only a whole repeated batch is recognised. Receivers should still check each sg_event_id."],
   type: (request) => request.batchType("*", "event"),
   id: (request) => request.digest(),
+  knownTypes: KNOWN_TYPES,
   sampleType: "delivered",
   sample: ({ type, id }) => ({ json: [{ event: type, sg_event_id: id }] }),
 };

@@ -1,6 +1,14 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { hmac } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
+
+const KNOWN_TYPES = words(`account application_fee apps balance balance_settings billing billing_portal capability
+  cash_balance charge checkout climate coupon credit_note customer customer_cash_balance_transaction entitlements file
+  financial_connections identity invoice invoice_payment invoiceitem issuing_authorization issuing_card
+  issuing_cardholder issuing_dispute issuing_personalization_design issuing_token issuing_transaction mandate
+  payment_intent payment_link payment_method payout person plan price product promotion_code quote radar refund
+  reporting reserve review setup_intent sigma source subscription_schedule tax tax_rate terminal test_helpers
+  three_d_secure topup transfer treasury v1 v2`);
 
 export const stripe: Provider = {
   label: "Stripe",
@@ -21,6 +29,7 @@ export const stripe: Provider = {
   ],
   type: (request) => request.json("type"),
   id: (request) => request.json("id"),
+  knownTypes: KNOWN_TYPES,
   sampleType: "invoice.created",
   sample: ({ type, id, nowMs }) => ({
     json: {

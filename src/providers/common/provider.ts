@@ -47,6 +47,8 @@ export interface Provider {
   signedHandshake?(context: Context & { secret: string }): Handshake | Refusal | undefined;
 
   type(request: Incoming): string | undefined;
+  /** Each stands for itself and every type below it. Absent where the provider's types are open-ended. */
+  knownTypes?: string[];
   /** The same for a repeat, and for nothing else. Absent where the provider has no such thing. */
   id?(request: Incoming): string | undefined;
   /** Headers to pass on, in lower case. */
@@ -67,6 +69,8 @@ export function schemeOf(
 ): Scheme {
   return typeof scheme === "function" ? scheme(secret, settings, request) : scheme;
 }
+
+export const words = (text: string): string[] => text.split(/\s+/);
 
 /** `issues` and `opened` make `issues.opened`. */
 export const dotted = (subject?: string, action?: string) => (subject && action ? `${subject}.${action}` : subject);
