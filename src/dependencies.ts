@@ -10,6 +10,7 @@ import type { EndpointStub } from "./delivery/front.ts";
 import { type Call, PROTOCOL } from "./delivery/ports.ts";
 import { bindingName, LogDbs } from "./log/db.ts";
 import { Cache } from "./platform/cache.ts";
+import { UploadMemory } from "./platform/upload-memory.ts";
 
 /** A queue message. It names messages and carries no body, so it stays small and an erasure need not chase it. */
 export interface RouteTask {
@@ -60,6 +61,7 @@ export function createContext(env: Env, platform: Platform) {
     config: openConfig(env.DB),
     logs: new LogDbs(logs),
     cache: new Cache(clock),
+    uploads: new UploadMemory(clock),
     /** Calls a target's object, on a new stub each time as one that has failed stays broken. */
     callObject: <T>(target: string, work: (object: EndpointStub, call: Call) => Promise<T>): Promise<T> =>
       work(env.ENDPOINT.getByName(target), { protocol: PROTOCOL, target }),

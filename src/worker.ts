@@ -22,8 +22,7 @@ export function createWorker(platform: Platform) {
   const handlers = {
     async fetch(request, env) {
       const context = contextFor(env);
-      if (context.settings.adminTokenHash)
-        return outlastUpload(context.clock, request, await app.fetch(request, context));
+      if (context.settings.adminTokenHash) return outlastUpload(context, request, await app.fetch(request, context));
       const error = new HooklineError(
         "service.not_configured",
         "Nothing is served until the ADMIN_TOKEN secret is set.",

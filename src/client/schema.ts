@@ -1032,7 +1032,7 @@ export interface components {
              * @description Why it was not forwarded. Null for an accepted request and a handshake.
              * @enum {string|null}
              */
-            cause: "no_secret" | "unusable_secret" | "header_missing" | "signature_malformed" | "wrong_signature" | "wrong_token" | "timestamp_malformed" | "timestamp_too_old" | "timestamp_in_future" | "wrong_verify_token" | "handshake_malformed" | "unsupported_request" | "wrong_url" | "method_not_allowed" | "body_incomplete" | "body_too_large" | "relay_loop" | "duplicate" | null;
+            cause: "no_secret" | "unusable_secret" | "header_missing" | "signature_malformed" | "wrong_signature" | "wrong_token" | "timestamp_malformed" | "timestamp_too_old" | "timestamp_in_future" | "wrong_verify_token" | "handshake_malformed" | "unsupported_request" | "wrong_url" | "method_not_allowed" | "body_incomplete" | "body_too_large" | "relay_loop" | "too_many_uploads" | "duplicate" | null;
             /** @description The cause in plain words. */
             explanation: string | null;
             /** @description How many like requests this entry stands for: more than one only in a flood. */

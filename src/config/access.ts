@@ -21,6 +21,8 @@ export type Role = "admin" | "full" | "publish" | "portal" | "portal_read_only";
 export interface Caller {
   role: Role;
   accountId: string;
+  /** Set for an API key. */
+  keyId?: string;
   /** Set for a portal token. */
   portal?: PortalGrant;
 }
@@ -71,7 +73,7 @@ async function keyCaller(context: Context, token: string, hash: string): Promise
   const digits = KEY_FORM.exec(token)?.[1];
   const key = digits && (await context.cache.get("key", digits, () => findApiKey(context.config, `key_${digits}`)));
   if (!key || !sameHash(key.hash, hash)) throw unauthorized("This token is not known, or has been revoked.");
-  return { role: key.scope, accountId: key.accountId };
+  return { role: key.scope, accountId: key.accountId, keyId: key.id };
 }
 
 /** The operator, acting as the default account or as the one named. */

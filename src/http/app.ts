@@ -8,8 +8,8 @@ import type { Context } from "../dependencies.ts";
 import { errorResponse } from "./errors.ts";
 import { receive } from "./inbound/receive.ts";
 import { servePage } from "./pages.ts";
-import { check, parseJson } from "./request.ts";
-import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "./request-body.ts";
+import { check } from "./request.ts";
+import { withJsonBody } from "./request-body.ts";
 import { checkIdempotencyKey } from "./v1/fields.ts";
 import { openApiDocument } from "./v1/openapi.ts";
 import { ACCESS, type Operation } from "./v1/operation.ts";
@@ -55,15 +55,10 @@ async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Resp
   };
   const { body: schema, bodyLimit = USUAL_LIMIT } = operation;
   if (!schema) return answer(undefined, "");
-  const allowance = { bytes: bodyLimit.bytes, room: "json", accountId: caller.accountId } as const;
-  const outcome = await withBody(context, request, allowance, (bytes) => {
-    const { text, value } = parseJson(bytes);
-    return answer(check(schema, value), text);
-  });
-  if (outcome === TOO_LARGE)
-    throw new HooklineError("request.too_large", `The request is too large. ${bodyLimit.words}`);
-  if (outcome === INCOMPLETE) throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
-  return outcome;
+  const sender = caller.portal?.projectId ?? caller.keyId ?? caller.accountId;
+  return withJsonBody(context, request, { sender, limit: bodyLimit }, ({ text, value }) =>
+    answer(check(schema, value), text),
+  );
 }
 
 export function createApp(): Hono<AppEnv> {

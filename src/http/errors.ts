@@ -2,7 +2,7 @@ import { z } from "@hono/zod-openapi";
 import { ERROR_STATUS, type ErrorCode, HooklineError } from "../core/errors.ts";
 import type { Context } from "../dependencies.ts";
 
-const RETRY_AFTER_SECONDS = "5";
+export const RETRY_AFTER_SECONDS = "5";
 
 export const ErrorBody = z
   .object({

@@ -1,27 +1,35 @@
 import { Buffer } from "node:buffer";
-import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
-import type { Context } from "../dependencies.ts";
-import { type RoomName, SMALL_BODY_BYTES, takeRoom } from "../platform/upload-memory.ts";
+import { type Clock, SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { HooklineError } from "../core/errors.ts";
+import { formatBytes, LIMITS } from "../core/limits.ts";
+import { type RoomName, SMALL_BODY_BYTES, type UploadMemory } from "../platform/upload-memory.ts";
+import { type Refusal, refuse } from "../providers/common/verdict.ts";
+import { parseJson } from "./request.ts";
 
 /** A sender that stalls must not keep the room from others. */
 const UPLOAD_SECONDS = 20;
 
-export const TOO_LARGE = Symbol("too large");
-export const INCOMPLETE = Symbol("incomplete");
-export const INCOMPLETE_WORDS = `The body broke off, or took over ${UPLOAD_SECONDS} seconds to arrive.`;
+const TOO_LARGE = Symbol("too large");
+const INCOMPLETE = Symbol("incomplete");
+const INCOMPLETE_WORDS = `The body broke off, or took over ${UPLOAD_SECONDS} seconds to arrive.`;
 
-export interface Allowance {
+export interface UploadDependencies {
+  clock: Clock;
+  uploads: UploadMemory;
+}
+
+interface Allowance {
   bytes: number;
   room: RoomName;
-  accountId: string;
+  sender: string;
 }
 
 /**
  * Reads a request's body and lends it to `use`. A large one first waits for room in the isolate, and is read straight
  * into its one buffer. Reading stops as soon as it is known to be past the limit, with or without `Content-Length`.
  */
-export async function withBody<T>(
-  context: Context,
+async function withBody<T>(
+  { clock, uploads }: UploadDependencies,
   request: Request,
   allowance: Allowance,
   use: (body: Uint8Array) => Promise<T>,
@@ -46,7 +54,7 @@ export async function withBody<T>(
         size += value.length;
       }
     };
-    const outcome = await within(context.clock, UPLOAD_SECONDS * SECOND, reading()).catch(() => TIMED_OUT);
+    const outcome = await within(clock, UPLOAD_SECONDS * SECOND, reading()).catch(() => TIMED_OUT);
     if (outcome === TIMED_OUT) {
       reader?.cancel().catch(() => {});
       return INCOMPLETE;
@@ -63,7 +71,7 @@ export async function withBody<T>(
   if (early) return early;
   if (size <= SMALL_BODY_BYTES) return use(Buffer.concat(start));
 
-  const lease = await takeRoom(context, allowance.room, allowance.accountId, most).catch((error: unknown) => {
+  const lease = await uploads.take(allowance.room, allowance.sender, most).catch((error: unknown) => {
     reader?.releaseLock();
     throw error;
   });
@@ -77,4 +85,37 @@ export async function withBody<T>(
   } finally {
     lease.release();
   }
+}
+
+/** Lends a request to a source to `use`, or says why its body was not read. */
+export async function withInboundBody<T>(
+  dependencies: UploadDependencies,
+  request: Request,
+  sourceId: string,
+  use: (body: Uint8Array) => Promise<T>,
+): Promise<T | Refusal> {
+  const outcome = await withBody(
+    dependencies,
+    request,
+    { bytes: LIMITS.inboundBytes, room: "inbound", sender: sourceId },
+    use,
+  );
+  if (outcome === TOO_LARGE)
+    return refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`);
+  return outcome === INCOMPLETE ? refuse("body_incomplete", INCOMPLETE_WORDS) : outcome;
+}
+
+/** Lends an API request's JSON to `use`, or throws why it was not read. */
+export async function withJsonBody<T>(
+  dependencies: UploadDependencies,
+  request: Request,
+  { sender, limit }: { sender: string; limit: { bytes: number; words: string } },
+  use: (json: { text: string; value: unknown }) => Promise<T>,
+): Promise<T> {
+  const outcome = await withBody(dependencies, request, { bytes: limit.bytes, room: "json", sender }, (bytes) =>
+    use(parseJson(bytes)),
+  );
+  if (outcome === TOO_LARGE) throw new HooklineError("request.too_large", `The request is too large. ${limit.words}`);
+  if (outcome === INCOMPLETE) throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
+  return outcome;
 }

@@ -1,5 +1,6 @@
-import { type Clock, SECOND, within } from "../core/clock.ts";
+import { SECOND, within } from "../core/clock.ts";
 import { MIB } from "../core/limits.ts";
+import type { UploadDependencies } from "./request-body.ts";
 
 const MOST_BYTES = 64 * MIB;
 const MOST_MS = 10 * SECOND;
@@ -16,7 +17,11 @@ async function discard(reader: ReadableStreamDefaultReader<Uint8Array>): Promise
  * The runtime drops a connection whose request is unread when its answer ends, and a client that is still sending then
  * sees a broken pipe instead of the refusal. So a refusal goes out at once, whole, but ends only after the upload.
  */
-export function outlastUpload(clock: Clock, request: Request, response: Response): Response | Promise<Response> {
+export function outlastUpload(
+  { clock }: UploadDependencies,
+  request: Request,
+  response: Response,
+): Response | Promise<Response> {
   const { body } = request;
   if (response.status < 400 || !body || body.locked) return response;
   return response.bytes().then((bytes) => {

@@ -6,7 +6,6 @@ import { MIB } from "../core/limits.ts";
 import type { Context } from "../dependencies.ts";
 import { deleteBlobs } from "../log/bodies.ts";
 import { findMessage } from "../log/messages.ts";
-import { takeRoom } from "../platform/upload-memory.ts";
 import { type Accepted, acceptPrepared, prepare } from "./accept.ts";
 import { addToSpool, listSpool, type Spooled, type SpooledFields, shardsWithSpool } from "./spool.ts";
 
@@ -63,14 +62,11 @@ export async function storeInbound(
 }
 
 /** Gives nothing if another sweep has taken it meanwhile. */
-async function load(context: Context, shard: number, { key, size, fields }: Spooled) {
-  const lease = await takeRoom(context, "inbound", fields.accountId, size);
-  try {
+function load(context: Context, shard: number, { key, size, fields }: Spooled) {
+  return context.uploads.hold(fields.sourceId, size, async () => {
     const object = await context.env.BODIES.get(key);
     return object ? [await prepareInbound(context, shard, fields, await object.bytes())] : [];
-  } finally {
-    lease.release();
-  }
+  });
 }
 
 /** Says whether it found anything. */

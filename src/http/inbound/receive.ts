@@ -2,7 +2,6 @@
 
 import type { PlacedSource } from "../../config/sources.queries.ts";
 import { type OpenSource, sourceForToken } from "../../config/sources.ts";
-import { formatBytes, LIMITS } from "../../core/limits.ts";
 import { messageId } from "../../core/message-id.ts";
 import type { Context } from "../../dependencies.ts";
 import { isOwnRelay, storeInbound } from "../../ingest/relay.ts";
@@ -10,7 +9,8 @@ import { noteRequest } from "../../ingest/source-requests.ts";
 import { inspect } from "../../providers/common/inspect.ts";
 import { type Accepted, type Refusal, type Reply, refuse } from "../../providers/common/verdict.ts";
 import { verifierOf } from "../../providers/common/verification.ts";
-import { INCOMPLETE, INCOMPLETE_WORDS, TOO_LARGE, withBody } from "../request-body.ts";
+import { RETRY_AFTER_SECONDS } from "../errors.ts";
+import { withInboundBody } from "../request-body.ts";
 
 type Source = OpenSource<PlacedSource>;
 
@@ -19,10 +19,6 @@ const LOOP = refuse(
   "relay_loop",
   "This is an event that Hookline relayed. An endpoint of a source must not point at a source.",
 );
-const UNREAD = {
-  [TOO_LARGE]: refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`),
-  [INCOMPLETE]: refuse("body_incomplete", INCOMPLETE_WORDS),
-};
 
 const respond = ({ status, headers, body }: Reply) => new Response(body, { status, headers });
 
@@ -32,7 +28,8 @@ function turnAway(context: Context, source: Source, refusal: Refusal, size?: num
   const code = `inbound.${cause}`;
   context.log("refused", { request_id: id, route: "/in/:token", status, code, source_id: source.id });
   noteRequest(context, source.id, { id, verdict: "refused", cause, explanation: message, size });
-  return Response.json({ error: { code, message, request_id: id } }, { status, headers: allow ? { allow } : {} });
+  const headers = { ...(allow && { allow }), ...(status === 503 && { "retry-after": RETRY_AFTER_SECONDS }) };
+  return Response.json({ error: { code, message, request_id: id } }, { status, headers });
 }
 
 async function keep(context: Context, source: Source, event: Accepted, body: Uint8Array): Promise<void> {
@@ -61,8 +58,7 @@ async function answer(context: Context, request: Request, token: string): Promis
 
   const { method, url, headers } = request;
   if (await isOwnRelay(context, headers.get("webhook-id"))) return turnAway(context, source, LOOP);
-  const allowance = { bytes: LIMITS.inboundBytes, room: "inbound", accountId: source.accountId } as const;
-  const outcome = await withBody(context, request, allowance, async (body) => {
+  const outcome = await withInboundBody(context, request, source.id, async (body) => {
     const size = body.length;
     const verdict = inspect(verifierOf(source, now), { method, url, headers, body }, now);
     if (verdict.kind === "refused") return turnAway(context, source, verdict, size);
@@ -70,7 +66,7 @@ async function answer(context: Context, request: Request, token: string): Promis
     else noteRequest(context, source.id, { id: context.ids.next("req"), verdict: "handshake", size });
     return respond(verdict.reply);
   });
-  return outcome instanceof Response ? outcome : turnAway(context, source, UNREAD[outcome]);
+  return outcome instanceof Response ? outcome : turnAway(context, source, outcome);
 }
 
 export function receive(context: Context, request: Request, token: string): Promise<Response> {

@@ -40,6 +40,7 @@ const STATUS_OF = {
   body_incomplete: 408,
   body_too_large: 413,
   relay_loop: 409,
+  too_many_uploads: 503,
 } as const;
 
 export type Cause = keyof typeof STATUS_OF;
