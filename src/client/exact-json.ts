@@ -1,4 +1,5 @@
 import { ArgumentError } from "./errors.ts";
+import { spliceJson } from "./splice-json.ts";
 
 /** A member given as a value, or as JSON text under `NAME_text` where its exact characters matter. */
 export type ValueOrText<Name extends string> =
@@ -16,6 +17,5 @@ export function exactJson(object: object, name: string): string {
   } catch (cause) {
     throw new ArgumentError(`${name}_text is not JSON text.`, { cause });
   }
-  const others = JSON.stringify(rest).slice(1, -1);
-  return `{${others}${others && ","}"${name}":${text}}`;
+  return spliceJson(rest, { [name]: text as string });
 }

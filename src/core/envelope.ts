@@ -1,3 +1,4 @@
+import { spliceJson } from "../client/splice-json.ts";
 import { toRfc3339, toUnixSeconds } from "./clock.ts";
 
 export const ENVELOPES = ["event", "standard", "none"] as const;
@@ -12,13 +13,7 @@ export interface Event {
 }
 
 export function wrap(envelope: Envelope, { eventId, type, time, payload }: Event): string {
-  const quote = JSON.stringify;
-  switch (envelope) {
-    case "event":
-      return `{"event_id":${quote(eventId)},"type":${quote(type)},"timestamp":${toUnixSeconds(time)},"payload":${payload}}`;
-    case "standard":
-      return `{"type":${quote(type)},"timestamp":"${toRfc3339(time)}","data":${payload}}`;
-    case "none":
-      return payload;
-  }
+  if (envelope === "none") return payload;
+  if (envelope === "standard") return spliceJson({ type, timestamp: toRfc3339(time) }, { data: payload });
+  return spliceJson({ event_id: eventId, type, timestamp: toUnixSeconds(time) }, { payload });
 }

@@ -8,6 +8,7 @@ import type {
   PublishOptions,
   PublishResult,
 } from "../client/publisher.ts";
+import { spliceJson } from "../client/splice-json.ts";
 import { adminCaller } from "../config/access.ts";
 import { HooklineError, invalid } from "../core/errors.ts";
 import type { Context, Env } from "../dependencies.ts";
@@ -26,7 +27,7 @@ function toJson(given: NewMessage, at = ""): string {
   try {
     if (payload_text === undefined) return JSON.stringify(message);
     JSON.parse(payload_text);
-    return `${JSON.stringify({ ...message, payload: 0 }).slice(0, -1)},"payload":${payload_text}}`;
+    return spliceJson(message, { payload: payload_text });
   } catch {
     throw invalid(at + (payload_text === undefined ? "payload" : "payload_text"), "This is not JSON.");
   }

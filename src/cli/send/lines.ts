@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { spliceJson } from "../../client/splice-json.ts";
 import { Failure } from "../failure.ts";
 import { chunksOf, parseJson, textOf } from "../input.ts";
 
@@ -53,8 +54,8 @@ export function messageOf(line: Buffer | null, defaults: Defaults): string | nul
   if (!text) return null;
   const value = parseJson(text, "This");
   // An id of our own keeps a line from being sent twice when its batch is refused and then sent in another shape.
-  const opening = JSON.stringify({ ...defaults, event_id: randomUUID() }).slice(0, -1);
-  if (defaults.type !== undefined) return `${opening},"payload":${text}}`;
+  const ours = { ...defaults, event_id: randomUUID() };
+  if (defaults.type !== undefined) return spliceJson(ours, { payload: text });
 
   const fields = text.startsWith("{") ? (value as Record<string, unknown>) : {};
   if (!("type" in fields && "payload" in fields)) {
@@ -63,5 +64,5 @@ export function messageOf(line: Buffer | null, defaults: Defaults): string | nul
   if (!defaults.project && !("project" in fields))
     throw new Failure('This has no "project", and --project is not given.');
   // Of two members with one name the last counts, so the line's own win over the defaults.
-  return `${opening},${text.slice(1)}`;
+  return `${JSON.stringify(ours).slice(0, -1)},${text.slice(1)}`;
 }

@@ -1,3 +1,4 @@
+import { spliceJson } from "../../client/splice-json.ts";
 import { ApiError } from "./error.ts";
 
 /** Call options that add members to the body as they were typed, since parsing them would round big integers. */
@@ -10,12 +11,6 @@ export function withJsonText(members: Record<string, string>) {
       throw new ApiError(`This is not valid JSON. ${(error as Error).message}`, { field });
     }
   }
-  return {
-    bodySerializer(body: object | undefined) {
-      const others = Object.entries(body ?? {})
-        .filter(([name, value]) => value !== undefined && !(name in members))
-        .map(([name, value]) => [name, JSON.stringify(value)]);
-      return `{${[...others, ...written].map(([name, text]) => `"${name}":${text}`).join(",")}}`;
-    },
-  };
+  const omitted = Object.fromEntries(Object.keys(members).map((name) => [name, undefined]));
+  return { bodySerializer: (body?: object) => spliceJson({ ...body, ...omitted }, Object.fromEntries(written)) };
 }
