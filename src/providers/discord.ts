@@ -1,9 +1,9 @@
 import type { Provider } from "./common/provider.ts";
-import { handshake, type Reply, refuse } from "./common/verdict.ts";
+import { handshake, refuse, type SenderReply } from "./common/verdict.ts";
 import { ed25519 } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
-const NO_CONTENT: Reply = { status: 204, headers: { "content-type": "application/json" }, body: null };
+const NO_CONTENT: SenderReply = { status: 204, headers: { "content-type": "application/json" }, body: null };
 
 export const discord: Provider = {
   label: "Discord (webhook events)",

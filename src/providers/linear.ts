@@ -6,8 +6,8 @@ import { inBody } from "./signatures/slots.ts";
 const slot = inBody(
   "webhookTimestamp",
   (request) => [request.json("webhookTimestamp")],
-  (draft, value) => {
-    draft.json = { ...draft.json, webhookTimestamp: Number(value) };
+  (fields, value) => {
+    fields.json = { ...fields.json, webhookTimestamp: Number(value) };
   },
 );
 

@@ -7,7 +7,7 @@ import type { Context } from "../../dependencies.ts";
 import { isOwnRelay, storeInbound } from "../../ingest/relay.ts";
 import { noteRequest } from "../../ingest/source-requests.ts";
 import { inspect } from "../../providers/common/inspect.ts";
-import { type Accepted, type Refusal, type Reply, refuse } from "../../providers/common/verdict.ts";
+import { type Refusal, refuse, type SenderReply, type VerifiedEvent } from "../../providers/common/verdict.ts";
 import { verifierOf } from "../../providers/common/verification.ts";
 import { RETRY_AFTER_SECONDS } from "../errors.ts";
 import { withInboundBody } from "../request-body.ts";
@@ -20,7 +20,7 @@ const LOOP = refuse(
   "This is an event that Hookline relayed. An endpoint of a source must not point at a source.",
 );
 
-const respond = ({ status, headers, body }: Reply) => new Response(body, { status, headers });
+const respond = ({ status, headers, body }: SenderReply) => new Response(body, { status, headers });
 
 function turnAway(context: Context, source: Source, refusal: Refusal, size?: number): Response {
   const { status, cause, message, allow } = refusal;
@@ -32,7 +32,7 @@ function turnAway(context: Context, source: Source, refusal: Refusal, size?: num
   return Response.json({ error: { code, message, request_id: id } }, { status, headers });
 }
 
-async function keep(context: Context, source: Source, event: Accepted, body: Uint8Array): Promise<void> {
+async function keep(context: Context, source: Source, event: VerifiedEvent, body: Uint8Array): Promise<void> {
   const { type, contentType, headers } = event;
   const eventId = event.eventId ?? context.ids.uuid();
   const owners = { accountId: source.accountId, ownerId: source.projectId, sourceId: source.id };

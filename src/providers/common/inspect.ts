@@ -2,38 +2,38 @@ import { PROVIDERS } from "../index.ts";
 import { type InboundRequest, Incoming } from "../reading/incoming.ts";
 import { sha256 } from "../signatures/algorithms.ts";
 import { check } from "../signatures/scheme.ts";
-import { type Context, type Provider, schemeOf } from "./provider.ts";
-import { type Source, secretsOf } from "./source.ts";
-import { type Accepted, OK, type Refusal, refuse, type Verdict } from "./verdict.ts";
+import { type Provider, type ProviderInput, schemeOf } from "./provider.ts";
+import { OK, type Refusal, refuse, type Verdict, type VerifiedEvent } from "./verdict.ts";
+import { secretsOf, type Verifier } from "./verifier.ts";
 
 const LONGEST_TYPE = 255;
 const PLAIN_ID = /^[\x21-\x7e]{1,128}$/;
 const SENDABLE_HEADER = /^[\t\x20-\x7e]{1,1024}$/;
 
 /** Decides what a request to a source's URL is, and what to answer. Whatever the request holds, it does not throw. */
-export function inspect(source: Source, inbound: InboundRequest, nowMs: number): Verdict {
-  const provider = PROVIDERS[source.provider];
-  const context = { request: new Incoming(inbound), settings: source.settings };
-  const secrets = secretsOf(source);
+export function inspect(verifier: Verifier, inbound: InboundRequest, nowMs: number): Verdict {
+  const provider = PROVIDERS[verifier.provider];
+  const input = { request: new Incoming(inbound), settings: verifier.settings };
+  const secrets = secretsOf(verifier);
 
-  const opening = provider.openHandshake?.({ ...context, secret: secrets[0] });
+  const opening = provider.openHandshake?.({ ...input, secret: secrets[0] });
   if (opening) return opening;
   if (inbound.method !== "POST") {
     const allow = provider.handshakeMethod ? `${provider.handshakeMethod}, POST` : "POST";
     return { ...refuse("method_not_allowed", "Events must be sent with POST."), allow };
   }
-  if (!provider.secret) return accept(provider, context.request);
+  if (!provider.secret) return accept(provider, input.request);
 
-  const secret = signer(provider.secret, secrets, context, nowMs);
+  const secret = signer(provider.secret, secrets, input, nowMs);
   if (typeof secret !== "string") return secret;
-  return provider.signedHandshake?.({ ...context, secret }) ?? accept(provider, context.request);
+  return provider.signedHandshake?.({ ...input, secret }) ?? accept(provider, input.request);
 }
 
 /** The secret that signed the request, or why none did. */
 function signer(
   signing: NonNullable<Provider["secret"]>,
   secrets: string[],
-  { request, settings }: Context,
+  { request, settings }: ProviderInput,
   nowMs: number,
 ): string | Refusal {
   const refusals: Refusal[] = [];
@@ -51,7 +51,7 @@ function signer(
   );
 }
 
-function accept(provider: Provider, request: Incoming): Accepted {
+function accept(provider: Provider, request: Incoming): VerifiedEvent {
   const sendable = (name: string) => SENDABLE_HEADER.exec(request.header(name) ?? "")?.[0];
   const headers: Record<string, string> = {};
   // A compressed body cannot be read without its encoding.

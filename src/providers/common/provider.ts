@@ -1,7 +1,7 @@
 import type { Incoming } from "../reading/incoming.ts";
 import type { Scheme } from "../signatures/scheme.ts";
-import type { Draft } from "../signatures/slots.ts";
-import type { Handshake, Refusal, Reply } from "./verdict.ts";
+import type { SampleFields } from "../signatures/slots.ts";
+import type { Handshake, Refusal, SenderReply } from "./verdict.ts";
 
 export type SettingName =
   "verify_token" | "public_url" | "endpoint_id" | "header" | "algorithm" | "encoding" | "prefix";
@@ -20,7 +20,7 @@ export interface Setting {
   problem?(value: string): string | undefined;
 }
 
-export interface Context {
+export interface ProviderInput {
   request: Incoming;
   settings: Settings;
 }
@@ -42,9 +42,9 @@ export interface Provider {
   /** The method of its handshake, where that is not POST. */
   handshakeMethod?: "GET" | "HEAD";
   /** Answers a handshake that comes unsigned. `secret` is the newest one. */
-  openHandshake?(context: Context & { secret?: string }): Handshake | Refusal | undefined;
+  openHandshake?(input: ProviderInput & { secret?: string }): Handshake | Refusal | undefined;
   /** Answers a handshake once it is verified. `secret` is the one that signed it. */
-  signedHandshake?(context: Context & { secret: string }): Handshake | Refusal | undefined;
+  signedHandshake?(input: ProviderInput & { secret: string }): Handshake | Refusal | undefined;
 
   type(request: Incoming): string | undefined;
   /** Each stands for itself and every type below it. Absent where the provider's types are open-ended. */
@@ -54,11 +54,11 @@ export interface Provider {
   /** Headers to pass on, in lower case. */
   forward?: string[];
   /** By default an empty 200. */
-  reply?: Reply;
+  reply?: SenderReply;
 
   sampleType: string;
   /** An unsigned event of this type. */
-  sample(event: { type: string; id: string; nowMs: number }): Draft;
+  sample(event: { type: string; id: string; nowMs: number }): SampleFields;
 }
 
 export function schemeOf(

@@ -1,10 +1,10 @@
-export interface Reply {
+export interface SenderReply {
   status: number;
   headers: Record<string, string>;
   body: string | null;
 }
 
-export interface Accepted {
+export interface VerifiedEvent {
   kind: "event";
   /** 1 to 255 printable characters. */
   type: string;
@@ -14,12 +14,12 @@ export interface Accepted {
   /** What a receiver needs beside the body, with lower-case names. */
   headers: Record<string, string>;
   /** For the first arrival and for every repeat. */
-  reply: Reply;
+  reply: SenderReply;
 }
 
 export interface Handshake {
   kind: "handshake";
-  reply: Reply;
+  reply: SenderReply;
 }
 
 const STATUS_OF = {
@@ -56,7 +56,7 @@ export interface Refusal {
   allow?: string;
 }
 
-export type Verdict = Accepted | Handshake | Refusal;
+export type Verdict = VerifiedEvent | Handshake | Refusal;
 
 export const refuse = (cause: Cause, message: string): Refusal => ({
   kind: "refused",
@@ -65,13 +65,13 @@ export const refuse = (cause: Cause, message: string): Refusal => ({
   message,
 });
 
-export const handshake = (reply: Reply): Handshake => ({ kind: "handshake", reply });
+export const handshake = (reply: SenderReply): Handshake => ({ kind: "handshake", reply });
 
 /** Several providers count 202 as a failure. */
-export const OK: Reply = { status: 200, headers: {}, body: null };
+export const OK: SenderReply = { status: 200, headers: {}, body: null };
 
 /** An echoed challenge is the sender's text, which a browser must not take for a page. */
-export const okWith = (contentType: string, body: string): Reply => ({
+export const okWith = (contentType: string, body: string): SenderReply => ({
   status: 200,
   headers: { "content-type": contentType, "x-content-type-options": "nosniff" },
   body,

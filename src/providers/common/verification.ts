@@ -7,7 +7,7 @@ import { MASK, refuseEditedMask } from "../../core/mask.ts";
 import { PROVIDERS, type ProviderName } from "../index.ts";
 import { validateSource } from "./catalogue.ts";
 import type { SettingName } from "./provider.ts";
-import type { Source } from "./source.ts";
+import type { Verifier } from "./verifier.ts";
 
 type Stored = Verification & { provider: string };
 
@@ -16,7 +16,7 @@ export const UNSET: Verification = { secret: null, previous: null, settings: {} 
 export const previousAt = ({ previous }: Verification, now: number) =>
   previous && previous.expiresAt > now ? previous : null;
 
-export const verifierOf = (source: Stored, now: number): Source => ({
+export const verifierOf = (source: Stored, now: number): Verifier => ({
   provider: source.provider as ProviderName,
   secrets: [source.secret, previousAt(source, now)?.secret].filter((secret) => typeof secret === "string"),
   settings: source.settings,

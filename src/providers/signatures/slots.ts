@@ -1,8 +1,7 @@
 import { type Refusal, refuse } from "../common/verdict.ts";
 import type { Incoming } from "../reading/incoming.ts";
 
-/** A sample request in the making. */
-export interface Draft {
+export interface SampleFields {
   headers?: Record<string, string>;
   json?: object;
   form?: Record<string, string>;
@@ -12,7 +11,7 @@ export interface Draft {
 export interface Slot {
   /** At least one value, or why there is none. */
   read(request: Incoming): string[] | Refusal;
-  write(draft: Draft, value: string): void;
+  write(fields: SampleFields, value: string): void;
 }
 
 /** A header's value after `prefix`. With a separator, the header is a list, and other entries are skipped. */
@@ -30,9 +29,9 @@ export function inHeader(name: string, prefix = "", separator?: string): Slot {
       if (values.length > 0) return values;
       return refuse("signature_malformed", `The ${name} header has no value that starts with "${prefix}".`);
     },
-    write(draft, value) {
-      const earlier = draft.headers?.[name];
-      draft.headers = { ...draft.headers, [name]: (earlier ? earlier + separator : "") + prefix + value };
+    write(fields, value) {
+      const earlier = fields.headers?.[name];
+      fields.headers = { ...fields.headers, [name]: (earlier ? earlier + separator : "") + prefix + value };
     },
   };
 }
