@@ -1,28 +1,22 @@
-import { openConfig } from "./config/db.ts";
-import type { Clock } from "./core/clock.ts";
-import { describeFault } from "./core/errors.ts";
-import { Ids, type Random } from "./core/ids.ts";
-import type { Log } from "./core/log-line.ts";
-import { SHARDS } from "./core/message-id.ts";
-import { readSettings, type Variables } from "./core/settings.ts";
+import { type ConfigDb, openConfig } from "./config/db.ts";
+import { Ids } from "./core/ids.ts";
+import { readSettings, type Settings, type Variables } from "./core/settings.ts";
 import { Vault } from "./core/vault.ts";
-import type { EndpointStub } from "./delivery/front.ts";
-import { type Call, PROTOCOL } from "./delivery/ports.ts";
-import { bindingName, LogDbs } from "./log/db.ts";
+import type { EndpointStub } from "./delivery/object.ts";
+import { type Call, PROTOCOL } from "./delivery/protocol.ts";
+import { RequestList } from "./ingest/source-requests.ts";
+import { openMessageLog } from "./log/index.ts";
+import type { MessageLog } from "./log/message-log.ts";
+import { Databases } from "./log/storage.ts";
 import { Cache } from "./platform/cache.ts";
+import { faultReporter, type ReportFault } from "./platform/logger.ts";
+import type { Platform } from "./platform/platform.ts";
 import { UploadMemory } from "./platform/upload-memory.ts";
+import type { RouteTask } from "./routing/router.ts";
 
-/** A queue message. It names messages and carries no body, so it stays small and an erasure need not chase it. */
-export interface RouteTask {
-  protocol: number;
-  seqs: number[];
-  /** Their projects or accounts, so that endpoints can be read at the same time as the messages. */
-  owners: string[];
-}
-
+/** Further log databases are bound as `LOG_1`, `LOG_2` and so on. */
 export interface Env extends Variables {
   DB: D1Database;
-  [log: `LOG_${number}`]: D1Database | undefined;
   BODIES: R2Bucket;
   QUEUE: Queue<RouteTask>;
   ENDPOINT: { getByName(name: string): EndpointStub };
@@ -31,44 +25,49 @@ export interface Env extends Variables {
   ANALYTICS?: AnalyticsEngineDataset;
 }
 
-/** What the runtime provides besides bindings. */
-export interface Platform {
-  clock: Clock;
-  random: Random;
-  log: Log;
-  fetch(url: string, init: RequestInit): Promise<Response>;
-  /** Keeps the current invocation alive until the work ends. */
-  waitUntil(work: Promise<unknown>): void;
+/** What the server is made of. There is one set for each isolate, and only the HTTP layer is given all of it. */
+export interface Dependencies extends Platform {
+  settings: Settings;
+  ids: Ids;
+  vault: Vault;
+  /** The configuration. */
+  db: ConfigDb;
+  log: MessageLog;
+  cache: Cache;
+  uploads: UploadMemory;
+  requestList: RequestList;
+  bucket: R2Bucket;
+  queue: Env["QUEUE"];
+  assets: Env["ASSETS"];
+  email: Env["EMAIL"];
+  analytics: Env["ANALYTICS"];
+  fault: ReportFault;
+  callObject<T>(target: string, work: (object: EndpointStub, call: Call) => Promise<T>): Promise<T>;
+  /** For work that the sweep makes up for if it fails. */
+  inBackground(name: string, work: Promise<unknown>): void;
 }
 
-/** Everything a service needs. There is one for each isolate. */
-export function createContext(env: Env, platform: Platform) {
-  const { clock, random, log } = platform;
+/** The dependencies that a function uses. It can reach no others. */
+export type Needs<Name extends keyof Dependencies> = Pick<Dependencies, Name>;
+
+export function createDependencies(env: Env, platform: Platform): Dependencies {
+  const { clock, random, logger } = platform;
+  const { BODIES: bucket, QUEUE: queue, ASSETS: assets, EMAIL: email, ANALYTICS: analytics } = env;
   const settings = readSettings(env);
-  const logs = new Map([[0, env.DB]]);
-  for (let shard = 1; shard < SHARDS; shard++) {
-    const db = env[bindingName(shard) as `LOG_${number}`];
-    if (db) logs.set(shard, db);
-  }
-  const fault = (during: string, error: unknown) => log("fault", { during, error: describeFault(error) });
+  const db = openConfig(env.DB);
+  const fault = faultReporter(logger);
+  const inBackground = (name: string, work: Promise<unknown>) =>
+    platform.waitUntil(work.catch((error: unknown) => fault(name, error)));
   return {
     ...platform,
-    env,
-    settings,
-    fault,
+    ...{ settings, db, bucket, queue, assets, email, analytics, fault, inBackground },
     ids: new Ids(clock, random),
     vault: new Vault(settings.encryptionKeys, random),
-    config: openConfig(env.DB),
-    logs: new LogDbs(logs),
+    log: openMessageLog({ dbs: new Databases(env), bucket, clock, random, inBackground }),
     cache: new Cache(clock),
     uploads: new UploadMemory(clock),
-    /** Calls a target's object, on a new stub each time as one that has failed stays broken. */
-    callObject: <T>(target: string, work: (object: EndpointStub, call: Call) => Promise<T>): Promise<T> =>
-      work(env.ENDPOINT.getByName(target), { protocol: PROTOCOL, target }),
-    /** For work that the sweep makes up for if it fails. */
-    inBackground: (name: string, work: Promise<unknown>): void =>
-      platform.waitUntil(work.catch((error: unknown) => fault(name, error))),
+    requestList: new RequestList({ db, clock, inBackground }),
+    // A new stub each time, as one that has failed stays broken.
+    callObject: (target, work) => work(env.ENDPOINT.getByName(target), { protocol: PROTOCOL, target }),
   };
 }
-
-export type Context = ReturnType<typeof createContext>;

@@ -54,7 +54,7 @@ function meterEnv(env) {
 const worker = createWorker({
   ...platform,
   clock: { ...platform.clock, now: () => Date.now() + offset },
-  log: (event, fields) => add("logBytes", JSON.stringify({ event, ...fields }).length) ?? add("logLines"),
+  logger: (event, fields) => add("logBytes", JSON.stringify({ event, ...fields }).length) ?? add("logLines"),
   fetch: (url, init) => traced("attempt", platform.fetch(url, init)),
 });
 

@@ -1,32 +1,33 @@
 import type { Caller } from "../config/access.ts";
 import { getEndpoint } from "../config/endpoints.ts";
-import { addChores } from "../config/follow-ups.queries.ts";
+import { addFollowUps } from "../config/follow-ups.queries.ts";
 import type { Endpoint } from "../config/schema.ts";
 import { mapLimited } from "../core/collections.ts";
 import { HooklineError, invalid } from "../core/errors.ts";
-import { mayReceive } from "../core/matching.ts";
 import { ROUTED_ORIGINS } from "../core/message.ts";
 import type { SeqRange } from "../core/message-id.ts";
-import type { Context } from "../dependencies.ts";
-import { findUnrouted } from "../log/outbox.ts";
+import { mayReceive } from "../core/subscription.ts";
+import type { Needs } from "../dependencies.ts";
 import { getMessage } from "../reports/messages.ts";
 import { routeNow } from "../routing/router.ts";
+
+type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log">;
 
 const MOST_ROUTED_FIRST = 2000;
 
 /** The log does not show replayed work at once, so a chore has the sweep watch these objects until it does. */
-const watch = (context: Context, targets: string[]) => addChores(context.config, targets, context.clock.now());
+const watch = (deps: Needs<"clock" | "db">, targets: string[]) => addFollowUps(deps.db, targets, deps.clock.now());
 
 /** Makes one more attempt at each of the message's deliveries, or at one endpoint. Gives their number. */
-export async function retryMessage(context: Context, caller: Caller, id: string, endpointId?: string): Promise<number> {
-  let message = await getMessage(context, caller, id);
+export async function resendMessage(deps: Deps, caller: Caller, id: string, endpointId?: string): Promise<number> {
+  let message = await getMessage(deps, caller, id);
   if (message.erased) throw new HooklineError("message.erased", "This message's body has been erased.");
   if (!message.routed) {
-    await routeNow(context, [message]);
-    message = await getMessage(context, caller, id);
+    await routeNow(deps, [message]);
+    message = await getMessage(deps, caller, id);
   }
   if (endpointId !== undefined && !message.targets.includes(endpointId)) {
-    const { endpoint } = await getEndpoint(context, caller, endpointId);
+    const { endpoint } = await getEndpoint(deps, caller, endpointId);
     if (!mayReceive(endpoint, message)) {
       throw invalid("endpoint_id", "This endpoint does not take messages of this project, source or account event.");
     }
@@ -35,10 +36,10 @@ export async function retryMessage(context: Context, caller: Caller, id: string,
   if (targets.length === 0) {
     throw new HooklineError("resource.conflict", "This message went to no endpoint. Name one in endpoint_id.");
   }
-  await watch(context, targets);
+  await watch(deps, targets);
   const { seq } = message;
   const results = await mapLimited(targets, (target) =>
-    context.callObject(target, (object, call) => object.resend(call, seq)),
+    deps.callObject(target, (object, call) => object.resend(call, seq)),
   );
   const count = results.filter((result) => result === "accepted").length;
   if (count === 0)
@@ -48,7 +49,7 @@ export async function retryMessage(context: Context, caller: Caller, id: string,
 
 /** Starts the endpoint's exhausted and held deliveries in a range again. Gives their number. */
 export async function recoverEndpoint(
-  context: Context,
+  deps: Deps,
   caller: Caller,
   endpoint: Endpoint,
   range: SeqRange,
@@ -56,15 +57,13 @@ export async function recoverEndpoint(
 ): Promise<number> {
   // A message from while the endpoint was off may still be in the Queue, and would be held just after this recover.
   const owners = [endpoint.projectId, endpoint.accountId];
-  const unrouted = await context.logs.all((db) => findUnrouted(db, owners, MOST_ROUTED_FIRST));
-  await routeNow(context, unrouted).catch((error: unknown) => context.fault("route", error));
+  const unrouted = await deps.log.findUnrouted(owners, MOST_ROUTED_FIRST);
+  await routeNow(deps, unrouted).catch((error: unknown) => deps.fault("route", error));
 
   // An endpoint may once have had sources or account events, which a portal user must not be sent.
   const origins = caller.portal ? (["api"] as const) : ROUTED_ORIGINS;
-  if (!dryRun) await watch(context, [endpoint.id]);
-  const count = await context.callObject(endpoint.id, (object, call) =>
-    object.recover(call, { range, origins }, dryRun),
-  );
+  if (!dryRun) await watch(deps, [endpoint.id]);
+  const count = await deps.callObject(endpoint.id, (object, call) => object.recover(call, { range, origins }, dryRun));
   if (count !== "off") return count;
   throw new HooklineError("endpoint.inactive", "This endpoint is off. Set is_active to true, then recover it.");
 }

@@ -1,14 +1,17 @@
 import { type OwnedEndpoint, secretsOf } from "../config/endpoints.ts";
 import { findEventType } from "../config/event-types.ts";
-import type { Attempt } from "../core/delivery.ts";
 import { wrap } from "../core/envelope.ts";
 import { HooklineError } from "../core/errors.ts";
 import { redact, type Slice } from "../core/json-text.ts";
+import { toOutgoing } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
-import type { Context } from "../dependencies.ts";
+import type { Needs } from "../dependencies.ts";
 import { acceptOne } from "../ingest/accept.ts";
 import { checkPayload } from "../ingest/publish.ts";
-import { markRouted, readUnrouted, toParcel } from "../log/messages.ts";
+
+type Deps = Needs<
+  "callObject" | "clock" | "db" | "fault" | "ids" | "inBackground" | "log" | "logger" | "queue" | "vault" | "waitUntil"
+>;
 
 const DEFAULT_TYPE = "hookline.test";
 const DEFAULT_PAYLOAD = '{"message":"This is a test webhook."}';
@@ -20,23 +23,21 @@ export interface TestRequest {
 }
 
 async function sendOne(
-  context: Context,
+  deps: Deps,
   { endpoint, project }: OwnedEndpoint,
   type: string,
   payload: string,
   forged: boolean,
 ) {
   const { id: target, version, accountId } = endpoint;
-  const eventId = context.ids.uuid();
-  const body = wrap(project.envelope, { eventId, type, time: context.clock.now(), payload });
-  const draft = { shard: project.shard, accountId, ownerId: project.id, origin: "test", type, eventId, body } as const;
-  const key = await acceptOne(context, { ...draft, direct: { target, version, forged } });
+  const eventId = deps.ids.uuid();
+  const body = wrap(project.envelope, { eventId, type, time: deps.clock.now(), payload });
+  const test = { shard: project.shard, accountId, ownerId: project.id, origin: "test", type, eventId, body } as const;
+  const key = await acceptOne(deps, { ...test, direct: { target, version, forged } });
 
-  const db = context.logs.holding(key.seq);
-  const [parcel] = (await readUnrouted(db, [key.seq])).map(toParcel);
-  const attempt: Attempt | null | undefined =
-    parcel && (await context.callObject(target, (object, call) => object.test(call, version, parcel)));
-  await markRouted(db, [{ seqs: [key.seq], targets: [target], erased: false }]);
+  const [message] = (await deps.log.readUnrouted([key.seq])).map(toOutgoing);
+  const attempt = message && (await deps.callObject(target, (object, call) => object.test(call, version, message)));
+  await deps.log.markRouted([{ seq: key.seq, targets: [target], erased: false }]);
   if (!attempt) throw new HooklineError("service.unavailable", "The test request could not be sent. Try again.");
   return { messageId: messageId(key), attempt };
 }
@@ -45,16 +46,16 @@ async function sendOne(
  * Sends a real, signed request and waits for its outcome. With `checkSignature`, a success is followed by a wrongly
  * signed message, under its own id so that a receiver's check for repeats cannot answer for its verification.
  */
-export async function sendTest(context: Context, owned: OwnedEndpoint, request: TestRequest) {
+export async function sendTest(deps: Deps, owned: OwnedEndpoint, request: TestRequest) {
   // A wrong encryption key is worth its own error, before anything is stored.
-  secretsOf(context, owned.endpoint);
+  secretsOf(deps, owned.endpoint);
   const type = request.type ?? DEFAULT_TYPE;
   const given = request.payload
     ? checkPayload(request.payload, "payload")
-    : ((await findEventType(context, owned.endpoint.accountId, type))?.example ?? DEFAULT_PAYLOAD);
+    : ((await findEventType(deps, owned.endpoint.accountId, type))?.example ?? DEFAULT_PAYLOAD);
   const payload = redact(given, owned.project.redact);
 
-  const genuine = await sendOne(context, owned, type, payload, false);
+  const genuine = await sendOne(deps, owned, type, payload, false);
   const check = request.checkSignature && genuine.attempt.error === null;
-  return { genuine, forged: check ? await sendOne(context, owned, type, payload, true) : null };
+  return { genuine, forged: check ? await sendOne(deps, owned, type, payload, true) : null };
 }

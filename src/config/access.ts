@@ -3,11 +3,13 @@ import { SECOND } from "../core/clock.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
 import { sha256 } from "../core/ids.ts";
 import { utf8 } from "../core/utf8.ts";
-import type { Context } from "../dependencies.ts";
+import type { Needs } from "../dependencies.ts";
 import { DEFAULT_ACCOUNT_ID, findAccount, findApiKey } from "./accounts.queries.ts";
 import type { EndpointScope } from "./endpoints.queries.ts";
 import { findProjects } from "./projects.queries.ts";
 import type { ApiKey, Project } from "./schema.ts";
+
+type Deps = Needs<"cache" | "clock" | "db" | "settings" | "vault">;
 
 interface PortalGrant {
   accountId: string;
@@ -39,65 +41,64 @@ export const endpointScope = ({ accountId, portal }: Caller): EndpointScope =>
   portal ? { accountId, projectId: portal.projectId, portal: true } : { accountId };
 
 /** The token holds the key's id, which finds its row, and a secret, of which only a hash is kept. */
-export function newApiKey(context: Context, accountId: string, name: string | null, scope: ApiKey["scope"]) {
-  const id = context.ids.next("key");
-  const token = `hl_${id.slice("key_".length)}${context.random.hex(24)}`;
-  const key: ApiKey = { id, accountId, name, scope, hash: sha256(token), createdAt: context.clock.now() };
+export function newApiKey(
+  deps: Needs<"clock" | "ids" | "random">,
+  accountId: string,
+  name: string | null,
+  scope: ApiKey["scope"],
+) {
+  const id = deps.ids.next("key");
+  const token = `hl_${id.slice("key_".length)}${deps.random.hex(24)}`;
+  const key: ApiKey = { id, accountId, name, scope, hash: sha256(token), createdAt: deps.clock.now() };
   return { key, token };
 }
 
 /** A portal token is its grant, encrypted, so links take no storage however many are made. */
-export function newPortalToken(context: Context, project: Project, seconds: number, readOnly: boolean) {
-  const expiresAt = context.clock.now() + seconds * SECOND;
+export function newPortalToken(deps: Needs<"clock" | "vault">, project: Project, seconds: number, readOnly: boolean) {
+  const expiresAt = deps.clock.now() + seconds * SECOND;
   const grant: PortalGrant = { accountId: project.accountId, projectId: project.id, readOnly, expiresAt };
-  return { token: PORTAL_PREFIX + context.vault.seal("portal", grant), expiresAt };
+  return { token: PORTAL_PREFIX + deps.vault.seal("portal", grant), expiresAt };
 }
 
-async function portalCaller(context: Context, token: string): Promise<Caller> {
+async function portalCaller(deps: Deps, token: string): Promise<Caller> {
   let portal: PortalGrant;
   try {
-    portal = context.vault.open("portal", token.slice(PORTAL_PREFIX.length));
+    portal = deps.vault.open("portal", token.slice(PORTAL_PREFIX.length));
   } catch {
     throw unauthorized("This portal link is not valid.");
   }
-  if (portal.expiresAt <= context.clock.now()) {
+  if (portal.expiresAt <= deps.clock.now()) {
     throw new HooklineError("auth.token_expired", "This portal link has expired. Ask for a new one.");
   }
   const { accountId, projectId } = portal;
-  const exists = async () => (await findProjects(context.config, accountId, [projectId]))[0];
-  if (!(await context.cache.get("portal", projectId, exists))) throw notFound("project");
+  const exists = async () => (await findProjects(deps.db, accountId, [projectId]))[0];
+  if (!(await deps.cache.get("portal", projectId, exists))) throw notFound("project");
   return { role: portal.readOnly ? "portal_read_only" : "portal", accountId, portal };
 }
 
-async function keyCaller(context: Context, token: string, hash: string): Promise<Caller> {
+async function keyCaller(deps: Needs<"cache" | "db">, token: string, hash: string): Promise<Caller> {
   const digits = KEY_FORM.exec(token)?.[1];
-  const key = digits && (await context.cache.get("key", digits, () => findApiKey(context.config, `key_${digits}`)));
+  const key = digits && (await deps.cache.get("key", digits, () => findApiKey(deps.db, `key_${digits}`)));
   if (!key || !sameHash(key.hash, hash)) throw unauthorized("This token is not known, or has been revoked.");
   return { role: key.scope, accountId: key.accountId, keyId: key.id };
 }
 
 /** The operator, acting as the default account or as the one named. */
-export async function adminCaller(context: Context, accountId = DEFAULT_ACCOUNT_ID): Promise<Caller> {
+export async function adminCaller(deps: Needs<"cache" | "db">, accountId = DEFAULT_ACCOUNT_ID): Promise<Caller> {
   const exists =
     accountId === DEFAULT_ACCOUNT_ID ||
-    (await context.cache.get("account", accountId, () => findAccount(context.config, accountId)));
+    (await deps.cache.get("account", accountId, () => findAccount(deps.db, accountId)));
   if (!exists) throw notFound("account", "X-Account");
   return { role: "admin", accountId };
 }
 
-export async function authenticate(
-  context: Context,
-  authorization: string | null,
-  actAs: string | null,
-): Promise<Caller> {
+export async function authenticate(deps: Deps, authorization: string | null, actAs: string | null): Promise<Caller> {
   const token = /^bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
   if (!token) throw unauthorized("Send a token in the header Authorization: Bearer TOKEN.");
   const hash = sha256(token);
-  const { adminTokenHash } = context.settings;
-  if (adminTokenHash && sameHash(hash, adminTokenHash)) return adminCaller(context, actAs || undefined);
-  const caller = token.startsWith(PORTAL_PREFIX)
-    ? await portalCaller(context, token)
-    : await keyCaller(context, token, hash);
+  const { adminTokenHash } = deps.settings;
+  if (adminTokenHash && sameHash(hash, adminTokenHash)) return adminCaller(deps, actAs || undefined);
+  const caller = token.startsWith(PORTAL_PREFIX) ? await portalCaller(deps, token) : await keyCaller(deps, token, hash);
   if (actAs && actAs !== caller.accountId)
     throw forbidden("Only the admin token can act as another account.", "X-Account");
   return caller;

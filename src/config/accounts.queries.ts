@@ -1,6 +1,6 @@
 import { and, desc, eq } from "drizzle-orm";
 import { beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
-import { addChores } from "./follow-ups.queries.ts";
+import { addFollowUps } from "./follow-ups.queries.ts";
 import { type Account, type ApiKey, accounts, apiKeys } from "./schema.ts";
 
 /** The first migration creates it. Its id sorts before every generated one. */
@@ -32,7 +32,7 @@ export async function replaceCallbackSecret(db: ConfigDb, account: Account, seal
       .set({ sealed, version: account.version + 1 })
       .where(and(eq(accounts.id, account.id), eq(accounts.version, account.version)))
       .returning(),
-    addChores(db, [account.id], now),
+    addFollowUps(db, [account.id], now),
   ]);
   return saved;
 }

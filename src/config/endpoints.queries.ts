@@ -1,8 +1,8 @@
 import { and, desc, eq, getTableColumns, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import type { Health } from "../core/health.ts";
-import type { Subscription } from "../core/matching.ts";
+import type { Subscription } from "../core/subscription.ts";
 import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
-import { addChores } from "./follow-ups.queries.ts";
+import { addFollowUps } from "./follow-ups.queries.ts";
 import { type Endpoint, endpoints, projects, sources } from "./schema.ts";
 
 /** The endpoints that a caller may see. */
@@ -86,13 +86,13 @@ export async function updateEndpoint(db: ConfigDb, endpoint: Endpoint, fields: P
       .set({ ...fields, version: endpoint.version + 1 })
       .where(and(eq(endpoints.id, endpoint.id), eq(endpoints.version, endpoint.version)))
       .returning(),
-    addChores(db, [endpoint.id], now),
+    addFollowUps(db, [endpoint.id], now),
   ]);
   return saved;
 }
 
 export async function deleteEndpoint(db: ConfigDb, id: string, now: number): Promise<void> {
-  await db.batch([db.delete(endpoints).where(eq(endpoints.id, id)), addChores(db, [id], now)]);
+  await db.batch([db.delete(endpoints).where(eq(endpoints.id, id)), addFollowUps(db, [id], now)]);
 }
 
 export const listenersExpiredBy = (db: ConfigDb, time: number, limit: number) =>

@@ -6,13 +6,15 @@ import type { PolicySetting } from "../core/policy.ts";
 import { type KeyRing, newKey, rotate, type Signature } from "../core/signing-keys.ts";
 import type { Secrets } from "../core/target.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
-import type { Context } from "../dependencies.ts";
+import type { Needs } from "../dependencies.ts";
 import { type Caller, endpointScope } from "./access.ts";
 import * as store from "./endpoints.queries.ts";
 import type { Endpoint, Project } from "./schema.ts";
-import { checkSubscription, interestsSoFar, logPosition, type SubscriptionFields } from "./subscriptions.ts";
+import { checkSubscription, interestsSoFar, type SubscriptionFields } from "./subscriptions.ts";
 import { syncTargets } from "./sync.ts";
 import { untilSaved } from "./until-saved.ts";
+
+type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "ids" | "log" | "random" | "settings" | "vault">;
 
 /** Named as in the API, whose errors point at these fields. */
 export interface EndpointFields extends SubscriptionFields {
@@ -34,27 +36,27 @@ export interface OwnedEndpoint {
 
 export const isOff = (endpoint: Endpoint): boolean => endpoint.pausedAt !== null || Boolean(endpoint.health?.disabled);
 
-export const secretsOf = (context: Context, endpoint: Endpoint) =>
-  context.vault.open<Secrets>(endpoint.id, endpoint.sealed);
+export const secretsOf = (deps: Needs<"vault">, endpoint: Endpoint) =>
+  deps.vault.open<Secrets>(endpoint.id, endpoint.sealed);
 
-export async function getEndpoint(context: Context, caller: Caller, id: string): Promise<OwnedEndpoint> {
-  const found = await store.findEndpoint(context.config, id, endpointScope(caller));
+export async function getEndpoint(deps: Needs<"db">, caller: Caller, id: string): Promise<OwnedEndpoint> {
+  const found = await store.findEndpoint(deps.db, id, endpointScope(caller));
   if (!found) throw notFound("endpoint");
   return found;
 }
 
 /** The columns that follow from the URL, the headers and the keys. */
-function sealedColumns(context: Context, before: Endpoint, stored: Secrets, fields: EndpointFields) {
+function sealedColumns(deps: Needs<"settings" | "vault">, before: Endpoint, stored: Secrets, fields: EndpointFields) {
   const current = { url: before.url, credentials: stored.credentials };
   const { url, credentials } =
-    fields.url === undefined ? current : parseTargetUrl(fields.url, context.settings.urlRules, "url", current);
+    fields.url === undefined ? current : parseTargetUrl(fields.url, deps.settings.urlRules, "url", current);
   const headers = fields.custom_headers ? parseCustomHeaders(fields.custom_headers, stored.headers) : stored.headers;
   const authorization = Object.keys(headers).find((name) => name.toLowerCase() === "authorization");
   if (credentials && authorization) {
     throw invalid(`custom_headers.${authorization}`, "The user and password in the URL set this header already.");
   }
   const secrets: Secrets = { keys: stored.keys, headers, credentials };
-  const sealed = context.vault.seal(before.id, secrets);
+  const sealed = deps.vault.seal(before.id, secrets);
   return { url, headerNames: Object.keys(headers), signature: stored.keys[0].kind, sealed };
 }
 
@@ -81,15 +83,15 @@ function plainColumns(before: Endpoint, fields: EndpointFields, now: number): Pa
 }
 
 export async function createEndpoint(
-  context: Context,
+  deps: Deps,
   caller: Caller,
   project: Project,
   fields: EndpointFields,
   fixed: Partial<Endpoint> = {},
 ): Promise<Endpoint> {
-  const now = context.clock.now();
+  const now = deps.clock.now();
   const blank: Endpoint = {
-    id: context.ids.next("ep"),
+    id: deps.ids.next("ep"),
     createdAt: now,
     accountId: project.accountId,
     projectId: project.id,
@@ -98,7 +100,7 @@ export async function createEndpoint(
     eventTypes: fields.account_events?.length ? [] : ["*"],
     sources: [],
     accountEvents: [],
-    since: await logPosition(context, project),
+    since: await deps.log.position(project.shard),
     earlier: [],
     headerNames: [],
     policy: null,
@@ -115,56 +117,51 @@ export async function createEndpoint(
     version: 1,
     ...fixed,
   };
-  await checkSubscription(context, caller, blank, fields);
-  const keys: KeyRing = [newKey(fields.signature ?? "hmac", context.random, fields.secret)];
+  await checkSubscription(deps, caller, blank, fields);
+  const keys: KeyRing = [newKey(fields.signature ?? "hmac", deps.random, fields.secret)];
   const endpoint = {
     ...blank,
     ...plainColumns(blank, fields, now),
-    ...sealedColumns(context, blank, { keys, headers: {}, credentials: null }, fields),
+    ...sealedColumns(deps, blank, { keys, headers: {}, credentials: null }, fields),
   };
-  if (await store.insertEndpoint(context.config, endpoint, LIMITS.endpointsPerProject)) return endpoint;
+  if (await store.insertEndpoint(deps.db, endpoint, LIMITS.endpointsPerProject)) return endpoint;
   throw invalid("project", `A project takes at most ${LIMITS.endpointsPerProject} endpoints.`);
 }
 
 /** Saves the columns that `change` gives, and returns once waiting deliveries follow them. */
 async function edit(
-  context: Context,
+  deps: Deps,
   caller: Caller,
   id: string,
   change: (before: Endpoint, project: Project) => Promise<Partial<Endpoint>>,
 ) {
   const saved = await untilSaved(async () => {
-    const { endpoint: before, project } = await getEndpoint(context, caller, id);
-    const endpoint = await store.updateEndpoint(
-      context.config,
-      before,
-      await change(before, project),
-      context.clock.now(),
-    );
+    const { endpoint: before, project } = await getEndpoint(deps, caller, id);
+    const endpoint = await store.updateEndpoint(deps.db, before, await change(before, project), deps.clock.now());
     return endpoint && { endpoint, project };
   });
-  await syncTargets(context, [id]);
+  await syncTargets(deps, [id]);
   return saved;
 }
 
 /** A new `secret` or `signature` is a rotation, with the usual overlap. */
-export function updateEndpoint(context: Context, caller: Caller, id: string, fields: EndpointFields) {
-  return edit(context, caller, id, async (before, project) => {
+export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: EndpointFields) {
+  return edit(deps, caller, id, async (before, project) => {
     if (before.expiresAt !== null && fields.url !== undefined) {
       throw invalid("url", "Only the listen command decides where a listener's requests go.");
     }
-    await checkSubscription(context, caller, before, fields);
-    const now = context.clock.now();
+    await checkSubscription(deps, caller, before, fields);
+    const now = deps.clock.now();
     const { url, custom_headers, secret, signature = before.signature } = fields;
     const rotates = secret !== undefined || signature !== before.signature;
     const columns = plainColumns(before, fields, now);
     if (fields.event_types || fields.sources || fields.account_events) {
-      columns.earlier = await interestsSoFar(context, before, project);
+      columns.earlier = await interestsSoFar(deps, before, project);
     }
     if (url === undefined && custom_headers === undefined && !rotates) return columns;
-    const stored = secretsOf(context, before);
-    const keys = rotates ? rotate(stored.keys, newKey(signature, context.random, secret), now) : stored.keys;
-    return { ...columns, ...sealedColumns(context, before, { ...stored, keys }, fields) };
+    const stored = secretsOf(deps, before);
+    const keys = rotates ? rotate(stored.keys, newKey(signature, deps.random, secret), now) : stored.keys;
+    return { ...columns, ...sealedColumns(deps, before, { ...stored, keys }, fields) };
   });
 }
 
@@ -173,16 +170,16 @@ export interface Rotation {
   overlapMs?: number;
 }
 
-export function rotateEndpointSecret(context: Context, caller: Caller, id: string, { secret, overlapMs }: Rotation) {
-  return edit(context, caller, id, async (before) => {
-    const stored = secretsOf(context, before);
-    const keys = rotate(stored.keys, newKey(before.signature, context.random, secret), context.clock.now(), overlapMs);
-    return sealedColumns(context, before, { ...stored, keys }, {});
+export function rotateEndpointSecret(deps: Deps, caller: Caller, id: string, { secret, overlapMs }: Rotation) {
+  return edit(deps, caller, id, async (before) => {
+    const stored = secretsOf(deps, before);
+    const keys = rotate(stored.keys, newKey(before.signature, deps.random, secret), deps.clock.now(), overlapMs);
+    return sealedColumns(deps, before, { ...stored, keys }, {});
   });
 }
 
 /** Returns once the endpoint's object has stopped starting attempts. */
-export async function deleteEndpoint(context: Context, id: string): Promise<void> {
-  await store.deleteEndpoint(context.config, id, context.clock.now());
-  await syncTargets(context, [id]);
+export async function deleteEndpoint(deps: Deps, id: string): Promise<void> {
+  await store.deleteEndpoint(deps.db, id, deps.clock.now());
+  await syncTargets(deps, [id]);
 }

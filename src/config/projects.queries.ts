@@ -1,7 +1,7 @@
 import { and, count, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
 import { describeFault } from "../core/errors.ts";
 import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
-import { addChores, addChoresFor } from "./follow-ups.queries.ts";
+import { addFollowUps, addFollowUpsFor } from "./follow-ups.queries.ts";
 import { endpoints, type Project, projects, sourceRequests, sources } from "./schema.ts";
 
 export const isUidTaken = (error: unknown): boolean => /UNIQUE.*projects\.uid/.test(describeFault(error));
@@ -52,7 +52,7 @@ export async function updateProject(db: ConfigDb, id: string, fields: Partial<Pr
       .set({ version: sql`${endpoints.version} + 1` })
       .where(affected)
       .returning({ id: endpoints.id }),
-    addChoresFor(db, endpoints, affected, now),
+    addFollowUpsFor(db, endpoints, affected, now),
   ]);
   return { project, endpointIds: changed.map((endpoint) => endpoint.id) };
 }
@@ -62,9 +62,9 @@ export async function deleteProject(db: ConfigDb, id: string, now: number) {
   const ownSources = db.select({ id: sources.id }).from(sources).where(eq(sources.projectId, id));
   const [deletedEndpoints, deletedSources] = await db
     .batch([
-      addChores(db, [id], now),
-      addChoresFor(db, endpoints, eq(endpoints.projectId, id), now),
-      addChoresFor(db, sources, eq(sources.projectId, id), now),
+      addFollowUps(db, [id], now),
+      addFollowUpsFor(db, endpoints, eq(endpoints.projectId, id), now),
+      addFollowUpsFor(db, sources, eq(sources.projectId, id), now),
       db.delete(sourceRequests).where(inArray(sourceRequests.sourceId, ownSources)),
       db.delete(projects).where(eq(projects.id, id)),
       db.delete(endpoints).where(eq(endpoints.projectId, id)).returning({ id: endpoints.id }),
@@ -80,5 +80,7 @@ export const projectsWithOtherRetention = (db: ConfigDb, usualDays: number) =>
     .from(projects)
     .where(ne(projects.retentionDays, usualDays));
 
-export const countProjectsByShard = (db: ConfigDb) =>
-  db.select({ shard: projects.shard, count: count() }).from(projects).groupBy(projects.shard);
+export async function countProjectsByShard(db: ConfigDb): Promise<Map<number, number>> {
+  const rows = await db.select({ shard: projects.shard, count: count() }).from(projects).groupBy(projects.shard);
+  return new Map(rows.map((row) => [row.shard, row.count]));
+}

@@ -3,10 +3,10 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 import type { Notice } from "../core/delivery.ts";
 import type { Envelope } from "../core/envelope.ts";
 import type { Health } from "../core/health.ts";
-import type { EarlierInterests, LogPosition } from "../core/matching.ts";
 import type { PolicySetting } from "../core/policy.ts";
 import type { Signature } from "../core/signing-keys.ts";
 import type { SourceRequest } from "../core/source-request.ts";
+import type { EarlierInterests, LogPosition } from "../core/subscription.ts";
 import type { OffPeriod } from "../core/target.ts";
 
 // Times are Unix milliseconds. A `sealed` column is encrypted under its row's id. `version` rises with every edit.
@@ -129,8 +129,8 @@ export const eventTypes = sqliteTable(
   (table) => [primaryKey({ columns: [table.accountId, table.type] })],
 );
 
-/** Changes whose effects outside this database, on an object, on R2 or on the log, the sweep sees through. */
-export const chores = sqliteTable(
+/** Follow-ups: changes whose effects outside this database, on an object, on R2 or on the log, the sweep sees through. */
+export const followUps = sqliteTable(
   "chores",
   {
     /** The id of what changed. */
@@ -141,7 +141,7 @@ export const chores = sqliteTable(
   (table) => [index("chores_by_due").on(table.dueAt)],
 );
 
-export type Letter = { notice: Notice } | { fullLog: { binding: string; bytes: number } };
+export type EmailTopic = { notice: Notice } | { fullLog: { binding: string; bytes: number } };
 
 /** The outbox for email. A sent row stays for a while, so that a repeated notice is not sent again. */
 export const emails = sqliteTable(
@@ -150,7 +150,7 @@ export const emails = sqliteTable(
     ...identity(),
     /** Emails about one subject go out in order. */
     subject: text("subject").notNull(),
-    letter: json<Letter>("letter").notNull(),
+    topic: json<EmailTopic>("letter").notNull(),
     /** Null once sent. */
     dueAt: integer("due_at"),
   },
@@ -172,5 +172,5 @@ export type Project = typeof projects.$inferSelect;
 export type Endpoint = typeof endpoints.$inferSelect;
 export type Source = typeof sources.$inferSelect;
 export type EventType = typeof eventTypes.$inferSelect;
-export type Chore = typeof chores.$inferSelect;
+export type FollowUp = typeof followUps.$inferSelect;
 export type Email = typeof emails.$inferSelect;

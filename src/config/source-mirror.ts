@@ -1,32 +1,33 @@
-import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { pause, SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
-import type { Context } from "../dependencies.ts";
-import { pause } from "../platform/pause.ts";
+import type { Needs } from "../dependencies.ts";
 import { deleteMirrors, readMirror, writeMirror } from "./source-mirror.queries.ts";
 import { findSource, type PlacedSource } from "./sources.queries.ts";
 import { untilSaved } from "./until-saved.ts";
+
+type Deps = Needs<"bucket" | "cache" | "clock" | "db" | "fault">;
 
 /** D1 can stall for 30 seconds, and providers wait between 3 and 10. */
 const LOOKUP_MS = SECOND / 2;
 
 /** Makes the mirror what D1 has. It looks again after writing, so the slower of two racing edits cannot win. */
-export async function mirrorSource(context: Context, id: string): Promise<void> {
-  const { BODIES } = context.env;
+export async function mirrorSource(deps: Needs<"bucket" | "db">, id: string): Promise<void> {
+  const { bucket } = deps;
   await untilSaved(async () => {
-    const [source, mirror] = await Promise.all([findSource(context.config, id), readMirror(BODIES, id)]);
+    const [source, mirror] = await Promise.all([findSource(deps.db, id), readMirror(bucket, id)]);
     if (source?.version === mirror?.version) return true;
-    await (source ? writeMirror(BODIES, source) : deleteMirrors(BODIES, [id]));
+    await (source ? writeMirror(bucket, source) : deleteMirrors(bucket, [id]));
     return undefined;
   });
 }
 
 /** A change is not reported as done while a mirror might still accept what it removed. A chore stands by. */
-async function insist(context: Context, work: () => Promise<void>): Promise<void> {
+async function insist(deps: Needs<"clock" | "fault">, work: () => Promise<void>): Promise<void> {
   try {
     // R2 takes one write a second to a key.
-    await work().catch(() => pause(context.clock, SECOND).then(work));
+    await work().catch(() => pause(deps.clock, SECOND).then(work));
   } catch (error) {
-    context.fault("mirror", error);
+    deps.fault("mirror", error);
     throw new HooklineError(
       "service.unavailable",
       "The change is saved, but has not reached the copy that verifies requests during a database outage. It will within minutes.",
@@ -34,22 +35,22 @@ async function insist(context: Context, work: () => Promise<void>): Promise<void
   }
 }
 
-export const updateMirror = (context: Context, id: string) => insist(context, () => mirrorSource(context, id));
+export const updateMirror = (deps: Deps, id: string) => insist(deps, () => mirrorSource(deps, id));
 
-export const removeMirrors = (context: Context, ids: string[]) =>
-  insist(context, () => deleteMirrors(context.env.BODIES, ids));
+export const removeMirrors = (deps: Needs<"bucket" | "clock" | "fault">, ids: string[]) =>
+  insist(deps, () => deleteMirrors(deps.bucket, ids));
 
 /** Possibly a few seconds old. Only D1 can say that there is no such source: a missing mirror proves nothing. */
-export function lookUpSource(context: Context, id: string): Promise<PlacedSource | undefined> {
-  return context.cache.get("source", id, async () => {
-    const reading = findSource(context.config, id);
+export function lookUpSource(deps: Deps, id: string): Promise<PlacedSource | undefined> {
+  return deps.cache.get("source", id, async () => {
+    const reading = findSource(deps.db, id);
     try {
-      const source = await within(context.clock, LOOKUP_MS, reading);
+      const source = await within(deps.clock, LOOKUP_MS, reading);
       if (source !== TIMED_OUT) return source;
     } catch (error) {
-      context.fault("source look-up", error);
+      deps.fault("source look-up", error);
     }
-    const mirror = await readMirror(context.env.BODIES, id).catch((error) => context.fault("mirror", error));
+    const mirror = await readMirror(deps.bucket, id).catch((error) => deps.fault("mirror", error));
     return mirror ?? reading;
   });
 }

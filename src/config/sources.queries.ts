@@ -1,7 +1,7 @@
 import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
 import { KEPT_REQUESTS, type SourceRequest } from "../core/source-request.ts";
 import { beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
-import { addChores } from "./follow-ups.queries.ts";
+import { addFollowUps } from "./follow-ups.queries.ts";
 import { projects, type Source, sourceRequests, sources } from "./schema.ts";
 
 /** A source with its project's log database: all that receiving a request needs. */
@@ -15,7 +15,7 @@ export async function insertSource(db: ConfigDb, source: Source): Promise<boolea
       .insert(sources)
       .select(sql`select ${sql.join(values, sql`, `)} from ${projects} where ${projects.id} = ${source.projectId}`)
       .returning({ id: sources.id }),
-    addChores(db, [source.id], source.createdAt),
+    addFollowUps(db, [source.id], source.createdAt),
   ]);
   return inserted.length > 0;
 }
@@ -50,7 +50,7 @@ export async function updateSource(db: ConfigDb, source: Source, fields: Partial
       .set({ ...fields, version: source.version + 1 })
       .where(and(eq(sources.id, source.id), eq(sources.version, source.version)))
       .returning(),
-    addChores(db, [source.id], now),
+    addFollowUps(db, [source.id], now),
   ]);
   return saved;
 }
@@ -59,7 +59,7 @@ export async function deleteSource(db: ConfigDb, id: string, now: number): Promi
   await db.batch([
     db.delete(sources).where(eq(sources.id, id)),
     db.delete(sourceRequests).where(eq(sourceRequests.sourceId, id)),
-    addChores(db, [id], now),
+    addFollowUps(db, [id], now),
   ]);
 }
 

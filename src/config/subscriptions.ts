@@ -1,8 +1,6 @@
 import { invalid } from "../core/errors.ts";
-import type { EarlierInterests, LogPosition } from "../core/matching.ts";
-import type { Context } from "../dependencies.ts";
-import { newestSeq } from "../log/messages.ts";
-import { countUnrouted } from "../log/outbox.ts";
+import type { EarlierInterests } from "../core/subscription.ts";
+import type { Needs } from "../dependencies.ts";
 import { type Caller, forbidden } from "./access.ts";
 import { sourceIdsIn } from "./endpoints.queries.ts";
 import type { Endpoint, Project } from "./schema.ts";
@@ -17,7 +15,7 @@ export interface SubscriptionFields {
 }
 
 export async function checkSubscription(
-  context: Context,
+  deps: Needs<"db">,
   caller: Caller,
   before: Endpoint,
   fields: SubscriptionFields & { policy?: unknown },
@@ -31,33 +29,21 @@ export async function checkSubscription(
   }
   // A deleted source stays listed, or the endpoint would start to get published messages.
   const added = sources.filter((id) => !before.sources.includes(id));
-  const known = added.length > 0 ? await sourceIdsIn(context.config, before.projectId, added) : [];
+  const known = added.length > 0 ? await sourceIdsIn(deps.db, before.projectId, added) : [];
   const unknown = added.find((id) => !known.includes(id));
   if (unknown) throw invalid(`sources.${sources.indexOf(unknown)}`, "This project has no such source.");
 }
 
-/** Asks the log that holds the account's messages and the one that holds the project's, which are often the same. */
-async function askBoth(
-  context: Context,
-  project: Project,
-  ask: (db: D1Database) => Promise<number>,
-): Promise<LogPosition> {
-  const account = await ask(context.logs.get(0));
-  return { account, project: project.shard === 0 ? account : await ask(context.logs.get(project.shard)) };
-}
-
-export const logPosition = (context: Context, project: Project) => askBoth(context, project, newestSeq);
-
 /** What the endpoint has asked for until now, as far back as any message is still waiting to be routed. */
 export async function interestsSoFar(
-  context: Context,
+  deps: Needs<"log">,
   endpoint: Endpoint,
   project: Project,
 ): Promise<EarlierInterests> {
   const { eventTypes, sources, accountEvents } = endpoint;
-  const current = { eventTypes, sources, accountEvents, until: await logPosition(context, project) };
-  const oldest = await askBoth(context, project, async (db) => (await countUnrouted(db))[0]?.oldest ?? Infinity);
+  const current = { eventTypes, sources, accountEvents, until: await deps.log.position(project.shard) };
+  const oldest = (await deps.log.countUnrouted()).oldestSeq ?? Infinity;
   return [...endpoint.earlier, current]
-    .filter(({ until }) => oldest.project <= until.project || oldest.account <= until.account)
+    .filter(({ until }) => oldest <= Math.max(until.project, until.account))
     .slice(-MOST_EARLIER);
 }

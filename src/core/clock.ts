@@ -10,6 +10,8 @@ export interface Clock {
   after(ms: number, callback: () => void): () => void;
 }
 
+export const pause = (clock: Clock, ms: number): Promise<void> => new Promise((resolve) => clock.after(ms, resolve));
+
 export const TIMED_OUT = Symbol("timed out");
 
 /** Stops waiting after `ms`. The work itself carries on. */

@@ -1,3 +1,4 @@
+import { MINUTE, SECOND } from "./clock.ts";
 import type { Health } from "./health.ts";
 import type { OwnEventType } from "./message.ts";
 import type { Policy } from "./policy.ts";
@@ -24,7 +25,7 @@ export interface Attempt {
 }
 
 /** What the log knows of a delivery. */
-export interface Standing {
+export interface DeliveryState {
   status: Status;
   /** Rises with every change, so that a late write never replaces a newer one. */
   version: number;
@@ -33,7 +34,7 @@ export interface Standing {
 }
 
 /** One change to a delivery, on its way to the log. */
-export interface Entry extends Standing {
+export interface DeliveryChange extends DeliveryState {
   seq: number;
   at: number;
   /** Whether the delivery counts toward usage, if this is the first the log hears of it. */
@@ -42,10 +43,10 @@ export interface Entry extends Standing {
 }
 
 /** A delivery while its object has work to do for it. */
-export interface Progress extends Standing {
+export interface Progress extends DeliveryState {
   /** The position in the retry schedule. */
   failures: number;
-  /** Attempts asked for by hand and still owed. They leave the schedule alone. */
+  /** Resends that are still owed. They leave the schedule alone. */
   resends: number;
   /** Started again by a recover, and so behind new messages. */
   replay: boolean;
@@ -76,7 +77,7 @@ export interface Notice {
   echo: boolean;
 }
 
-export const newProgress = (fields: Partial<Progress>): Progress => ({
+export const newProgress = (fields?: Partial<Progress>): Progress => ({
   status: "pending",
   version: 0,
   attemptCount: 0,
@@ -105,10 +106,16 @@ export function cancel(progress: Progress): Progress {
 
 export const hasWork = (progress: Progress): boolean => progress.status === "pending" || progress.resends > 0;
 
-export interface Result {
+/** After a fault of ours, each wait is twice the last. */
+export function afterFault(progress: Progress, now: number): Progress {
+  const notBefore = now + Math.min(10 * SECOND * 2 ** progress.faults, 10 * MINUTE);
+  return { ...progress, notBefore, faults: progress.faults + 1 };
+}
+
+interface Verdict {
   succeeded: boolean;
   /** The attempt was one of `resends`. */
-  byHand: boolean;
+  isResend: boolean;
   /** What a 410 makes of the delivery; null for any other answer. */
   gone: "held" | "exhausted" | null;
   retryAfterMs: number;
@@ -117,18 +124,18 @@ export interface Result {
 /** The delivery after an attempt. `fraction` is the randomness for jitter. */
 export function afterAttempt(
   before: Progress,
-  result: Result,
+  result: Verdict,
   policy: Policy,
   now: number,
   fraction: number,
 ): Progress {
-  const resends = Math.max(0, before.resends - (result.byHand ? 1 : 0));
+  const resends = Math.max(0, before.resends - (result.isResend ? 1 : 0));
   const progress = { ...before, resends, faults: 0, attemptCount: before.attemptCount + 1 };
   if (progress.status === "canceled") return progress;
   if (result.succeeded) return withStatus(progress, "succeeded");
   if (progress.status !== "pending") return progress;
   if (result.gone) return withStatus(progress, result.gone);
-  if (result.byHand) {
+  if (result.isResend) {
     if (progress.nextAttemptAt === null) return resends > 0 ? progress : withStatus(progress, "exhausted");
     return { ...progress, nextAttemptAt: Math.max(progress.nextAttemptAt, now + result.retryAfterMs) };
   }

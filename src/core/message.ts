@@ -28,7 +28,7 @@ export interface Direct {
 }
 
 /** Everything an endpoint object needs to send a message without asking D1. */
-export interface Parcel {
+export interface OutgoingMessage {
   seq: number;
   nonce: string;
   origin: Origin;
@@ -39,10 +39,16 @@ export interface Parcel {
   headers: Record<string, string> | null;
   direct: Direct | null;
   size: number;
-  /** The body is either here, as text, or in R2 under `blob`. */
+  /** A small body is here, as text. For any other, the log is asked, and `blob` is its key. */
   body: string | null;
   blob: string | null;
   erased: boolean;
+}
+
+/** Leaves out whatever else the value holds. */
+export function toOutgoing(message: OutgoingMessage): OutgoingMessage {
+  const { seq, nonce, origin, type, deliverAt, contentType, headers, direct, size, body, blob, erased } = message;
+  return { seq, nonce, origin, type, deliverAt, contentType, headers, direct, size, body, blob, erased };
 }
 
 /** Callbacks share one object for each account and host, so a dead host delays only its own. */

@@ -14,10 +14,16 @@ export interface OffPeriod {
   to: number;
 }
 
+/** How the kinds of target differ, apart from their destination. A listener is the endpoint of a `hookline listen`. */
+export const KINDS = {
+  endpoint: { isCounted: true, hasHealth: true, wipesWhenIdle: false },
+  listener: { isCounted: false, hasHealth: false, wipesWhenIdle: false },
+  callback: { isCounted: true, hasHealth: false, wipesWhenIdle: true },
+};
+
 /** An object's copy of its configuration. A target is an endpoint, or one host that an account's callbacks go to. */
 export interface TargetConfig {
-  /** A listener is the temporary endpoint of a `hookline listen`. */
-  kind: "endpoint" | "listener" | "callback";
+  kind: keyof typeof KINDS;
   version: number;
   accountId: string;
   projectId: string | null;

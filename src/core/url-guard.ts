@@ -66,6 +66,9 @@ export function parseTargetUrl(text: string, rules: UrlRules, field: string, sto
   return { url: url.href, credentials };
 }
 
+/** A query string often holds a token, and emails and events travel further than the API does. */
+export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
+
 export const withoutCredentials = (masked: string): string => masked.replace(`//${MASK}:${MASK}@`, "//");
 
 export function basicAuthorization(credentials: string): string {

@@ -1,57 +1,164 @@
 import { DurableObject } from "cloudflare:workers";
-import { Front } from "./front.ts";
-import { SocketListener } from "./listener.ts";
-import type { World } from "./ports.ts";
+import { sum } from "../core/collections.ts";
+import type { Attempt, Notice } from "../core/delivery.ts";
+import type { OutgoingMessage } from "../core/message.ts";
+import type { Needs } from "../dependencies.ts";
+import { openTarget } from "../destinations/index.ts";
+import { ListenerDestination } from "../destinations/listener.ts";
+import type { Selection } from "../log/message-log.ts";
+import { Mutex } from "../platform/mutex.ts";
+import { admit, refresh } from "./admission.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { Journal } from "./journal.ts";
+import { flushJournal } from "./log-writer.ts";
+import { type Call, PROTOCOL } from "./protocol.ts";
+import { DeliveryQueue } from "./queue.ts";
+import { recover, resend } from "./recovery.ts";
+import { Scheduler } from "./scheduler.ts";
+import { ObjectStore } from "./store.ts";
 
-type Args<Method extends keyof Front> = Parameters<Front[Method]>;
+export type ObjectDeps = Needs<
+  "clock" | "random" | "fetch" | "vault" | "settings" | "db" | "log" | "logger" | "fault" | "analytics"
+> & { publishNotices(notices: Notice[]): Promise<void> };
 
-/** The Durable Object class: a shell, since RPC reaches only the methods of a class that extends the runtime's. */
-export function defineEndpointObject<Env>(worldFor: (env: Env) => World) {
-  return class EndpointObject extends DurableObject<Env> {
-    readonly #world = worldFor(this.env);
-    readonly #listener = new SocketListener(this.ctx, this.#world.clock);
-    readonly #front = new Front({ ...this.#world, listener: this.#listener }, this.ctx.storage);
+export interface Parts {
+  store: ObjectStore;
+  journal: Journal;
+  queue: DeliveryQueue;
+  dispatcher: Dispatcher;
+  /**
+   * Held for every call to D1. That leaves the other connections to sends, and keeps changes from moving out of the
+   * journal while the log is being read: between them, the two always show a delivery's latest state.
+   */
+  d1: Mutex;
+}
 
-    accept(...args: Args<"accept">) {
-      return this.#front.accept(...args);
+type Running = Parts & { scheduler: Scheduler };
+
+/** The versions of the configuration that a call can ask for, besides a number. */
+const [ANY, LATEST] = [null, Infinity];
+
+/** The Durable Object of one target. Each of its calls is safe to repeat, and to take out of order. */
+export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectDeps) =>
+  class EndpointObject extends DurableObject<Env> {
+    readonly #deps = dependenciesFor(this.env);
+    readonly #listener = new ListenerDestination(this.ctx, this.#deps.clock);
+    #running: Promise<Running> | undefined;
+
+    /** Takes messages from the router, which saw the target's configuration at `version`. */
+    accept(call: Call, version: number, messages: OutgoingMessage[]) {
+      return this.#serve(call, version, (parts) => admit(this.#deps, parts, messages));
     }
-    sync(...args: Args<"sync">) {
-      return this.#front.sync(...args);
+
+    /** Reads the configuration afresh. Says whether there is work here that the log gives no sign of. */
+    async sync(call: Call): Promise<{ unlogged: boolean }> {
+      const { queue, journal, store, scheduler } = await this.#serve(call, LATEST, (parts) => parts);
+      if (queue.config === null) this.#listener.close();
+      if (scheduler.isWiped) return { unlogged: false };
+      const isOwed = store.hasFreshOrResends() || queue.state.recoveries.length > 0;
+      return { unlogged: queue.config === null || !journal.isEmpty || isOwed };
     }
-    wake(...args: Args<"wake">) {
-      return this.#front.wake(...args);
+
+    /** Makes sure that stored work has a wake-up. */
+    wake(call?: Call) {
+      return this.#serve(call, ANY, () => {});
     }
-    resend(...args: Args<"resend">) {
-      return this.#front.resend(...args);
+
+    async resend(call: Call, seq: number) {
+      return (await this.#serve(call, LATEST, (parts) => resend(this.#deps, parts, seq))) ? "accepted" : "canceled";
     }
-    recover(...args: Args<"recover">) {
-      return this.#front.recover(...args);
+
+    recover(call: Call, selection: Selection, dryRun: boolean) {
+      return this.#serve(call, LATEST, (parts) => recover(this.#deps, parts, selection, dryRun));
     }
-    test(...args: Args<"test">) {
-      return this.#front.test(...args);
+
+    /** Sends a test message and waits for the outcome; null if no attempt could be made. */
+    test(call: Call, version: number, message: OutgoingMessage): Promise<Attempt | null> {
+      return this.#serve(call, version, async (parts) => {
+        await admit(this.#deps, parts, [message]);
+        if (parts.store.getWaiting([message.seq]).length === 0) return null;
+        const attempt = await parts.dispatcher.nextAttempt(message.seq, parts.scheduler.tick);
+        parts.queue.storeResults();
+        // The caller is likely to read the log next. If D1 fails here, the scheduler tries again.
+        await parts.d1.run(() => flushJournal(this.#deps, parts)).catch(() => {});
+        return attempt;
+      });
     }
-    snapshot(...args: Args<"snapshot">) {
-      return this.#front.snapshot(...args);
+
+    snapshot(call: Call) {
+      return this.#serve(call, ANY, ({ store, queue: { state } }) => ({
+        ...store.backlog(),
+        recovering: store.count("replay") + sum(state.recoveries, ({ remaining }) => remaining),
+        concurrency: state.concurrency,
+      }));
     }
-    async isListening() {
+
+    async isListening(_: Call) {
       return this.#listener.wasHeardLately();
     }
-    override async fetch() {
+
+    /** Takes the WebSocket of a `hookline listen`. */
+    override async fetch(_: Request) {
       const webSocket = this.#listener.accept();
-      await this.#front.wake(null);
+      await this.wake();
       return new Response(null, { status: 101, webSocket });
     }
+
     override webSocketMessage(_: WebSocket, frame: string | ArrayBuffer) {
       this.#listener.receive(frame);
     }
+
     override webSocketClose(socket: WebSocket) {
       this.#listener.drop(socket);
     }
+
     override webSocketError(socket: WebSocket) {
       this.#listener.drop(socket);
     }
+
     override alarm() {
-      return this.#front.alarm();
+      return this.#use(({ scheduler }) => scheduler.onAlarm());
+    }
+
+    async #serve<T>(
+      call: Call | undefined,
+      version: number | null,
+      work: (parts: Running) => T | Promise<T>,
+    ): Promise<T> {
+      // The caller tries again, and by then the deploy has reached this object too.
+      if (call && call.protocol > PROTOCOL) throw new Error(`This object does not know protocol ${call.protocol} yet.`);
+      return this.#use((parts) =>
+        parts.scheduler.during(async () => {
+          if (call && version !== ANY) await refresh(this.#deps, parts, call.target, version);
+          return work(parts);
+        }),
+      );
+    }
+
+    /** Starts afresh after a wipe, or after a start that failed. */
+    async #use<T>(work: (parts: Running) => Promise<T>): Promise<T> {
+      this.#running ??= this.#start();
+      const starting = this.#running;
+      const parts = await starting.catch(() => undefined);
+      if (parts && !parts.scheduler.isWiped) return work(parts);
+      if (this.#running === starting) this.#running = undefined;
+      await starting;
+      return this.#use(work);
+    }
+
+    async #start(): Promise<Running> {
+      const deps = this.#deps;
+      const store = await ObjectStore.open(this.ctx.storage);
+      const journal = new Journal(deps.clock, store);
+      const queue = new DeliveryQueue(deps, store, journal);
+      journal.noteLogged(queue.state.highWater);
+      const dispatcher = new Dispatcher(deps, queue, (config) =>
+        openTarget(deps, queue.target, config, this.#listener),
+      );
+      const parts = { store, journal, queue, dispatcher, d1: new Mutex() };
+      return { ...parts, scheduler: new Scheduler(deps, parts) };
     }
   };
-}
+
+/** An endpoint object as its callers see it. */
+export type EndpointStub = InstanceType<ReturnType<typeof defineEndpointObject>>;

@@ -1,5 +1,6 @@
 import { SECOND } from "../core/clock.ts";
 import { CONNECTIONS } from "../core/limits.ts";
+import type { Answer } from "../destinations/destination.ts";
 
 /** One of the object's connections is kept for D1, so that the log never waits behind hanging receivers. */
 export const MOST_SENDS = CONNECTIONS - 1;
@@ -8,11 +9,9 @@ export const MOST_SENDS = CONNECTIONS - 1;
 const TRAVEL_MS = SECOND;
 export const RATE_WINDOW_MS = SECOND + TRAVEL_MS;
 
-const OVERLOADED = new Set([429, 502, 504]);
-
-export function nextConcurrency(current: number, status: number | null, succeeded: boolean): number {
-  if (succeeded) return Math.min(MOST_SENDS, current * 2);
-  return status !== null && OVERLOADED.has(status) ? Math.max(1, Math.floor(current / 2)) : current;
+export function nextConcurrency(current: number, answer: Answer["kind"]): number {
+  if (answer === "ok") return Math.min(MOST_SENDS, current * 2);
+  return answer === "throttled" ? Math.max(1, Math.floor(current / 2)) : current;
 }
 
 /**

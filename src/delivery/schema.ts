@@ -1,28 +1,35 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Progress } from "../core/delivery.ts";
-import type { Parcel } from "../core/message.ts";
-import type { Report } from "./ports.ts";
+import type { HealthReport } from "../config/endpoints.queries.ts";
+import type { DeliveryChange, Notice, Progress } from "../core/delivery.ts";
+import type { OutgoingMessage } from "../core/message.ts";
 
-const parcel = () => text("parcel", { mode: "json" }).$type<Parcel>().notNull();
+const message = () => text("parcel", { mode: "json" }).$type<OutgoingMessage>().notNull();
 
 /** Deliveries that are due and have never been tried. Most live only here, where no index costs a billed row. */
-export const fresh = sqliteTable("fresh", { seq: integer("seq").primaryKey(), parcel: parcel() });
+export const fresh = sqliteTable("fresh", { seq: integer("seq").primaryKey(), message: message() });
 
-/** Asked for by hand; a retry; a first attempt that was put off; started again by a recover. */
-export type Lane = "manual" | "retry" | "scheduled" | "replay";
+/** Why a delivery waits. It is a resend; a retry; a first attempt that was put off; or started again by a recover. */
+export type Category = "manual" | "retry" | "scheduled" | "replay";
 
 /** Every other delivery with an attempt to come. */
 export const waiting = sqliteTable(
   "waiting",
   {
     seq: integer("seq").primaryKey(),
-    lane: text("lane").$type<Lane>().notNull(),
+    category: text("lane").$type<Category>().notNull(),
     dueAt: integer("due_at").notNull(),
     progress: text("progress", { mode: "json" }).$type<Progress>().notNull(),
-    parcel: parcel(),
+    message: message(),
   },
-  (table) => [index("waiting_by_due").on(table.lane, table.dueAt)],
+  (table) => [index("waiting_by_due").on(table.category, table.dueAt)],
 );
+
+/** What one transaction has to tell the rest of the system. */
+export interface Report {
+  entries: DeliveryChange[];
+  notices: Notice[];
+  health?: HealthReport;
+}
 
 /** What D1 does not have yet, oldest first. */
 export const journal = sqliteTable("journal", {

@@ -1,78 +1,80 @@
-import { afterAttempt } from "../core/delivery.ts";
-import { afterFailure, afterSuccess, type HealthEvent } from "../core/health.ts";
+import { type Attempt, afterAttempt, afterFault, cancel } from "../core/delivery.ts";
+import { afterFailure, afterSuccess } from "../core/health.ts";
 import { type Random, sortable } from "../core/ids.ts";
 import { isOwnEventType, type OwnEventType } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
-import type { TargetConfig } from "../core/target.ts";
-import type { Outcome } from "./attempt.ts";
-import type { Job } from "./job.ts";
-import type { Ledger } from "./ledger.ts";
+import { KINDS, type TargetConfig } from "../core/target.ts";
+import type { Answer } from "../destinations/destination.ts";
+import type { Delivery } from "./delivery.ts";
 import { nextConcurrency } from "./pace.ts";
+import type { Transaction } from "./transaction.ts";
 
-export interface Finished {
-  job: Job;
-  /** The configuration that the attempt was made with. */
-  config: TargetConfig;
-  outcome: Outcome;
+type Attempted = Pick<Answer, "kind" | "retryAfterMs"> & { attempt: Attempt };
+
+/** What became of a leased delivery. Only an attempt uses up a retry or touches the failure streak. */
+export type Result = Attempted | { kind: "withdrawn" } | { kind: "fault" } | { kind: "body missing" };
+
+interface Target {
+  id: string;
+  /** Null once it is deleted. */
+  config: TargetConfig | null;
+  random: Random;
 }
 
-function updateHealth(ledger: Ledger, job: Job, config: TargetConfig, outcome: Outcome): HealthEvent | undefined {
-  const { health: before } = ledger.state;
-  const { error, statusCode } = outcome.attempt;
-  const counts =
-    config.policy.streak_counts === "attempts" ||
-    before.failingSince === null ||
-    job.progress.streakOf !== before.failingSince;
-  const { health, event } =
-    error === null
-      ? afterSuccess(before)
-      : afterFailure(before, config.policy, { now: outcome.endedAt, counts, gone: statusCode === 410 });
-  ledger.setHealth(health);
-  job.progress.streakOf = health.failingSince;
-  return event;
-}
-
-/** Applies an attempt's outcome to its delivery, the streak and the pace. Called inside a change of the ledger. */
-export function settle(ledger: Ledger, random: Random, { job, config: used, outcome }: Finished): void {
-  const { attempt, endedAt, retryAfterMs } = outcome;
-  const { parcel } = job;
-  const config = ledger.config ?? used;
-  const succeeded = attempt.error === null;
-  const isTest = parcel.origin === "test";
+/** Applies a result to its delivery, the streak and the pace. `used` is the configuration that it was sent with. */
+export function applyResult(tx: Transaction, target: Target, delivery: Delivery, used: TargetConfig, result: Result) {
+  const { message } = delivery;
+  let { progress } = delivery;
+  if (!("attempt" in result)) {
+    tx.update(delivery, result.kind === "fault" ? afterFault(progress, tx.now) : cancel(progress));
+    return;
+  }
+  const { kind, attempt, retryAfterMs } = result;
+  const config = target.config ?? used;
+  const { policy } = config;
+  const now = attempt.startedAt + attempt.durationMs;
+  const isTest = message.origin === "test";
+  const hasHealth = KINDS[config.kind].hasHealth && !isTest;
   // An answer from before the owner changed the URL, or switched the endpoint on, says nothing about it now.
-  const current = ledger.config !== null && config.url === used.url && config.activation === used.activation;
-  const hasHealth = config.kind === "endpoint" && !isTest;
-
-  const event = hasHealth && current ? updateHealth(ledger, job, config, outcome) : undefined;
-  const concurrency = nextConcurrency(ledger.state.concurrency, attempt.statusCode, succeeded);
-  if (concurrency !== ledger.state.concurrency && !isTest) ledger.set({ concurrency });
-
-  const before = job.progress.status;
-  const result = {
-    succeeded,
-    byHand: attempt.trigger === "manual" || attempt.trigger === "test",
-    gone: attempt.statusCode === 410 && current ? (hasHealth ? ("held" as const) : ("exhausted" as const)) : null,
-    retryAfterMs,
-  };
-  ledger.record(job, afterAttempt(job.progress, result, config.policy, endedAt, random.fraction()), attempt);
+  const isCurrent = target.config !== null && config.url === used.url && config.activation === used.activation;
 
   const notify = (type: OwnEventType, serial: string) =>
-    ledger.notify({
-      id: `${ledger.target}/${serial}`,
+    tx.notices.push({
+      id: `${target.id}/${serial}`,
       type,
-      at: endedAt,
+      at: now,
       accountId: config.accountId,
       projectId: config.projectId,
-      target: ledger.target,
+      target: target.id,
       url: attempt.url,
-      health: ledger.state.health,
-      messageId: messageId(parcel),
+      health: tx.state.health,
+      messageId: messageId(message),
       attemptCount: attempt.number,
       lastError: attempt.error,
-      echo: parcel.origin === "account" && isOwnEventType(parcel.type),
+      echo: message.origin === "account" && isOwnEventType(message.type),
     });
-  if (event) notify(event, sortable(ledger.state.healthVersion));
-  if (before === "pending" && job.progress.status === "exhausted" && !isTest && config.kind !== "listener") {
-    notify("delivery.exhausted", `${parcel.seq}/${job.progress.version}`);
+
+  if (hasHealth && isCurrent) {
+    const before = tx.state.health;
+    const isInStreak = before.failingSince !== null && progress.streakOf === before.failingSince;
+    const failure = { now, counts: policy.streak_counts === "attempts" || !isInStreak, gone: kind === "gone" };
+    const { health, event } = kind === "ok" ? afterSuccess(before) : afterFailure(before, policy, failure);
+    tx.setHealth(health);
+    progress = { ...progress, streakOf: health.failingSince };
+    if (event) notify(event, sortable(tx.state.healthVersion));
+  }
+  const concurrency = nextConcurrency(tx.state.concurrency, kind);
+  if (concurrency !== tx.state.concurrency && !isTest) tx.set({ concurrency });
+
+  const verdict = {
+    succeeded: kind === "ok",
+    isResend: attempt.trigger === "manual" || attempt.trigger === "test",
+    gone: kind === "gone" && isCurrent ? (hasHealth ? ("held" as const) : ("exhausted" as const)) : null,
+    retryAfterMs,
+  };
+  const next = afterAttempt(progress, verdict, policy, now, target.random.fraction());
+  tx.update(delivery, next, attempt);
+  if (progress.status === "pending" && next.status === "exhausted" && !isTest && KINDS[config.kind].isCounted) {
+    notify("delivery.exhausted", `${message.seq}/${progress.version + 1}`);
   }
 }

@@ -2,10 +2,11 @@ import { and, count, eq, gt, lt, lte, type Placeholder, type SQLWrapper, sql } f
 import { type DrizzleSqliteDODatabase, drizzle } from "drizzle-orm/durable-sqlite";
 import { migrate } from "drizzle-orm/durable-sqlite/migrator";
 import migrations from "../../migrations/object/migrations.js";
-import type { Progress } from "../core/delivery.ts";
-import type { Parcel } from "../core/message.ts";
-import type { Report } from "./ports.ts";
-import { documents, fresh, journal, type Lane, waiting } from "./schema.ts";
+import type { DeliveryChange } from "../core/delivery.ts";
+import type { OutgoingMessage } from "../core/message.ts";
+import { timeOf } from "../core/message-id.ts";
+import { categoryOf, type Delivery, dueAt, untried } from "./delivery.ts";
+import { type Category, documents, fresh, journal, type Report, waiting } from "./schema.ts";
 
 const param = sql.placeholder;
 const listed = (seq: SQLWrapper) => sql`${seq} in (select value from json_each(${param("seqs")}))`;
@@ -18,13 +19,11 @@ const limitOf = (value: Placeholder | number) => sql`${value} + 0` as unknown as
 
 const DOCUMENT_IDS = { identity: 1, state: 2 } as const;
 
-export type WaitingRow = typeof waiting.$inferSelect;
-
 /** Built once for each object: building a query costs more than running it. */
 const prepare = (db: DrizzleSqliteDODatabase) => ({
   addFresh: db
     .insert(fresh)
-    .values({ seq: param("seq"), parcel: param("parcel") })
+    .values({ seq: param("seq"), message: param("message") })
     .prepare(),
   removeFresh: db.delete(fresh).where(listed(fresh.seq)).prepare(),
   getFresh: db.select().from(fresh).where(listed(fresh.seq)).prepare(),
@@ -46,23 +45,22 @@ const prepare = (db: DrizzleSqliteDODatabase) => ({
     .insert(waiting)
     .values({
       seq: param("seq"),
-      lane: param("lane"),
+      category: param("category"),
       dueAt: param("dueAt"),
       progress: param("progress"),
-      parcel: param("parcel"),
+      message: param("message"),
     })
     .onConflictDoUpdate({
       target: waiting.seq,
-      set: { lane: excluded("lane"), dueAt: excluded("due_at"), progress: excluded("progress") },
+      set: { category: excluded("lane"), dueAt: excluded("due_at"), progress: excluded("progress") },
     })
     .prepare(),
   removeWaiting: db.delete(waiting).where(listed(waiting.seq)).prepare(),
   getWaiting: db.select().from(waiting).where(listed(waiting.seq)).prepare(),
-  anyWaiting: db.select({ seq: waiting.seq }).from(waiting).limit(limitOf(1)).prepare(),
   firstWaiting: db
     .select({ seq: waiting.seq, dueAt: waiting.dueAt })
     .from(waiting)
-    .where(and(eq(waiting.lane, param("lane")), unlisted(waiting.seq)))
+    .where(and(eq(waiting.category, param("category")), unlisted(waiting.seq)))
     .orderBy(waiting.dueAt)
     .limit(limitOf(param("limit")))
     .prepare(),
@@ -131,47 +129,67 @@ export class ObjectStore {
     this.queries.putDocument.run({ id: DOCUMENT_IDS[name], value });
   }
 
-  addFresh(parcel: Parcel): void {
-    this.queries.addFresh.run({ seq: parcel.seq, parcel });
+  save(added: OutgoingMessage[], updated: { before: Delivery; after: Delivery }[]): void {
+    const { addFresh, putWaiting, removeFresh, removeWaiting } = this.queries;
+    const left = { fresh: [] as number[], waiting: [] as number[] };
+    for (const message of added) addFresh.run({ seq: message.seq, message });
+    for (const { before, after } of updated) {
+      const { message, progress, table } = after;
+      const { seq } = message;
+      if (before.table && before.table !== table) left[before.table].push(seq);
+      if (table) putWaiting.run({ seq, category: categoryOf(progress), dueAt: dueAt(progress), progress, message });
+    }
+    if (left.fresh.length > 0) removeFresh.run(list(left.fresh));
+    if (left.waiting.length > 0) removeWaiting.run(list(left.waiting));
   }
 
-  putWaiting(parcel: Parcel, progress: Progress, lane: Lane, dueAt: number): void {
-    this.queries.putWaiting.run({ seq: parcel.seq, lane, dueAt, progress, parcel });
+  getFresh(seqs: number[], counted: boolean): Delivery[] {
+    return this.queries.getFresh.all(list(seqs)).map(({ message }) => untried(message, counted, "fresh"));
   }
 
-  remove(table: "fresh" | "waiting", seqs: number[]): void {
-    if (seqs.length > 0) (table === "fresh" ? this.queries.removeFresh : this.queries.removeWaiting).run(list(seqs));
+  getWaiting(seqs: number[]): Delivery[] {
+    const rows = seqs.length === 0 ? [] : this.queries.getWaiting.all(list(seqs));
+    return rows.map(({ message, progress }) => ({ message, progress, table: "waiting" }));
   }
 
-  getFresh(seqs: number[]): Parcel[] {
-    return this.queries.getFresh.all(list(seqs)).map((row) => row.parcel);
-  }
-
-  getWaiting(seqs: number[]): WaitingRow[] {
-    return seqs.length === 0 ? [] : this.queries.getWaiting.all(list(seqs));
-  }
-
-  firstFresh(limit: number, except: number[]): Parcel[] {
-    return this.queries.firstFresh.all({ limit, ...list(except) }).map((row) => row.parcel);
+  firstFresh(limit: number, except: number[], counted: boolean): Delivery[] {
+    return this.queries.firstFresh
+      .all({ limit, ...list(except) })
+      .map(({ message }) => untried(message, counted, "fresh"));
   }
 
   /** Both bounds are excluded. */
-  freshSeqs(after: number, before: number, limit: number): number[] {
+  freshSeqs(after = 0, before = Number.MAX_SAFE_INTEGER, limit = 1): number[] {
     return this.queries.freshSeqs.all({ after, before, limit }).map((row) => row.seq);
   }
 
-  hasWaiting(): boolean {
-    return this.queries.anyWaiting.all().length > 0;
+  hasFreshOrResends(): boolean {
+    return this.freshSeqs().length + this.firstWaiting("manual", 1).length > 0;
   }
 
   /** Earliest first, whether due or not. */
-  firstWaiting(lane: Lane, limit: number, except: number[] = []): { seq: number; dueAt: number }[] {
-    return this.queries.firstWaiting.all({ lane, limit, ...list(except) });
+  firstWaiting(category: Category, limit: number, except: number[] = []): { seq: number; dueAt: number }[] {
+    return this.queries.firstWaiting.all({ category, limit, ...list(except) });
   }
 
-  count(table: "fresh" | "waiting", lane?: Lane): number {
-    const rows = this.db.select({ count: count() }).from(table === "fresh" ? fresh : waiting);
-    return rows.where(lane && eq(waiting.lane, lane)).get()?.count ?? 0;
+  count(category?: Category, table: typeof fresh | typeof waiting = waiting): number {
+    return (
+      this.db
+        .select({ count: count() })
+        .from(table)
+        .where(category && eq(waiting.category, category))
+        .get()?.count ?? 0
+    );
+  }
+
+  /** `earliestAt` is when the delivery that has been due longest fell due, or the next one will. */
+  backlog(): { backlog: number; earliestAt: number | null } {
+    const firsts = (["retry", "scheduled", "replay"] as const).flatMap((category) => this.firstWaiting(category, 1));
+    const times = [...this.freshSeqs().map(timeOf), ...firsts.map((row) => row.dueAt)];
+    return {
+      backlog: this.count(undefined, fresh) + this.count(),
+      earliestAt: times.length > 0 ? Math.min(...times) : null,
+    };
   }
 
   addReport(report: Report): void {
@@ -190,11 +208,11 @@ export class ObjectStore {
     this.queries.removeReports.run({ id });
   }
 
-  /** The journal's entries for these deliveries, as JSON, oldest first. */
-  entriesFor(seqs: number[]): string[] {
+  /** The journal's changes to these deliveries, oldest first. */
+  changesOf(seqs: number[]): DeliveryChange[] {
     const rows = this.db.all<{ entry: string }>(sql`
       select json_remove(e.value, '$.attempt') as entry from ${journal} j, json_each(j.report, '$.entries') e
       where e.value ->> 'seq' in (select value from json_each(${JSON.stringify(seqs)})) order by j.id, e.key`);
-    return rows.map((row) => row.entry);
+    return rows.map((row) => JSON.parse(row.entry));
   }
 }

@@ -4,7 +4,7 @@ import { routePath } from "hono/route";
 import { authenticate, forbidden, type Role } from "../config/access.ts";
 import { HooklineError } from "../core/errors.ts";
 import { formatBytes, KIB } from "../core/limits.ts";
-import type { Context } from "../dependencies.ts";
+import type { Dependencies } from "../dependencies.ts";
 import { errorResponse } from "./errors.ts";
 import { receive } from "./inbound/receive.ts";
 import { servePage } from "./pages.ts";
@@ -15,8 +15,8 @@ import { openApiDocument } from "./v1/openapi.ts";
 import { ACCESS, type Operation } from "./v1/operation.ts";
 import { OPERATIONS } from "./v1/operations.ts";
 
-/** Each request carries the isolate's context where Hono expects the bindings. */
-export type AppEnv = { Bindings: Context };
+/** Each request carries the isolate's deps where Hono expects the bindings. */
+export type AppEnv = { Bindings: Dependencies };
 
 const USUAL_LIMIT = { bytes: 256 * KIB, words: `This route takes at most ${formatBytes(256 * KIB)}.` };
 const NO_QUERY = z.strictObject({});
@@ -31,10 +31,10 @@ const ROLE_NAMES: Record<Role, string> = {
 };
 
 async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Response> {
-  const context = c.env;
+  const deps = c.env;
   const request = c.req.raw;
   const { headers } = request;
-  const caller = await authenticate(context, headers.get("authorization"), headers.get("x-account"));
+  const caller = await authenticate(deps, headers.get("authorization"), headers.get("x-account"));
   if (!(ACCESS[operation.access] as readonly Role[]).includes(caller.role)) {
     throw forbidden(`${ROLE_NAMES[caller.role]} cannot do this.`);
   }
@@ -48,7 +48,7 @@ async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Resp
   const params = c.req.param();
 
   const answer = async (body: unknown, text: string) => {
-    const result = await operation.handle({ context, caller, request, params, query, body, text, idempotencyKey });
+    const result = await operation.handle({ deps, caller, request, params, query, body, text, idempotencyKey });
     if (result instanceof Response) return result;
     const { status = 200 } = operation;
     return status === 204 ? new Response(null, { status }) : Response.json(result, { status, headers: NO_STORE });
@@ -56,7 +56,7 @@ async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Resp
   const { body: schema, bodyLimit = USUAL_LIMIT } = operation;
   if (!schema) return answer(undefined, "");
   const sender = caller.portal?.projectId ?? caller.keyId ?? caller.accountId;
-  return withJsonBody(context, request, { sender, limit: bodyLimit }, ({ text, value }) =>
+  return withJsonBody(deps, request, { sender, limit: bodyLimit }, ({ text, value }) =>
     answer(check(schema, value), text),
   );
 }

@@ -1,6 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import { ERROR_STATUS, type ErrorCode, HooklineError } from "../core/errors.ts";
-import type { Context } from "../dependencies.ts";
+import type { Needs } from "../dependencies.ts";
 
 export const RETRY_AFTER_SECONDS = "5";
 
@@ -16,20 +16,20 @@ export const ErrorBody = z
   .openapi("Error");
 
 /** The language's own errors are bugs of ours. Anything else came from a binding, and may well pass. */
-export function toRefusal(context: Context, error: unknown): HooklineError {
+export function toRefusal(deps: Needs<"fault">, error: unknown): HooklineError {
   if (error instanceof HooklineError) return error;
-  context.fault("request", error);
+  deps.fault("request", error);
   return [TypeError, RangeError, ReferenceError, SyntaxError].some((kind) => error instanceof kind)
     ? new HooklineError("service.internal", "Hookline failed to handle this request. Its log has the cause.")
     : new HooklineError("service.unavailable", "Storage is not answering. Try again shortly.");
 }
 
 /** `route` is the pattern, never the path itself, which can hold a token. */
-export function errorResponse(context: Context, error: unknown, route: string): Response {
-  const { code, message, field } = toRefusal(context, error);
+export function errorResponse(deps: Needs<"fault" | "ids" | "logger">, error: unknown, route: string): Response {
+  const { code, message, field } = toRefusal(deps, error);
   const status = ERROR_STATUS[code];
-  const requestId = context.ids.next("req");
-  context.log("refused", { request_id: requestId, route, status, code });
+  const requestId = deps.ids.next("req");
+  deps.logger("refused", { request_id: requestId, route, status, code });
   const headers = {
     ...(status === 503 && { "retry-after": RETRY_AFTER_SECONDS }),
     ...(status === 401 && { "www-authenticate": "Bearer" }),

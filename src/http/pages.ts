@@ -1,4 +1,4 @@
-import type { Context } from "../dependencies.ts";
+import type { Needs } from "../dependencies.ts";
 
 /** The dashboard's screens, which are all one page. Any other path is a file or a JSON 404. */
 const SCREEN = /^\/($|(endpoints|log|sources|projects|event-types|settings|reference|portal)(\/|$))/;
@@ -25,16 +25,16 @@ function securityHeaders(ancestors: string[]) {
 }
 
 /** The dashboard's page or file for a path outside the API, or null if there is none. */
-export async function servePage(context: Context, request: Request): Promise<Response | null> {
+export async function servePage(deps: Needs<"assets" | "settings">, request: Request): Promise<Response | null> {
   const { pathname } = new URL(request.url);
   const file = new URL(SCREEN.test(pathname) ? "/" : request.url, request.url);
-  const asset = await context.env.ASSETS?.fetch(file, { redirect: "manual" });
+  const asset = await deps.assets?.fetch(file, { redirect: "manual" });
   if (!asset?.ok) return null;
   const headers = {
     "content-type": asset.headers.get("content-type") ?? "application/octet-stream",
     // No validator is passed on: the page's headers follow the settings, which its bytes do not show.
     "cache-control": pathname.startsWith("/assets/") ? "public, max-age=31536000, immutable" : "no-cache",
-    ...securityHeaders(PORTAL.test(pathname) ? context.settings.portal.origins : []),
+    ...securityHeaders(PORTAL.test(pathname) ? deps.settings.portal.origins : []),
   };
   return new Response(asset.body, { headers });
 }

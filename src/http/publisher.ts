@@ -11,7 +11,7 @@ import type {
 import { spliceJson } from "../client/splice-json.ts";
 import { adminCaller } from "../config/access.ts";
 import { HooklineError, invalid } from "../core/errors.ts";
-import type { Context, Env } from "../dependencies.ts";
+import type { Dependencies, Env } from "../dependencies.ts";
 import { toRefusal } from "./errors.ts";
 import { check } from "./request.ts";
 import { IdempotencyKey, Reference } from "./v1/fields.ts";
@@ -45,7 +45,7 @@ const Options = z.object({
 const ProjectArgument = z.object({ project: Reference });
 
 async function submit<T>(
-  context: Context,
+  deps: Dependencies,
   options: PublishOptions,
   toText: () => string,
   work: (submission: Omit<Parameters<typeof publishBatch>[0], "body">, value: unknown) => Promise<T>,
@@ -54,21 +54,21 @@ async function submit<T>(
     const text = toText();
     if (Buffer.byteLength(text) > BATCH_LIMIT.bytes) throw new HooklineError("request.too_large", BATCH_LIMIT.words);
     const { account, idempotency_key: idempotencyKey } = check(Options, { options }).options;
-    const caller = await adminCaller(context, account);
-    return { ok: true, data: await work({ context, caller, text, idempotencyKey }, JSON.parse(text)) };
+    const caller = await adminCaller(deps, account);
+    return { ok: true, data: await work({ deps, caller, text, idempotencyKey }, JSON.parse(text)) };
   } catch (error) {
-    const { code, message, field } = toRefusal(context, error);
-    context.log("refused", { route: "Publisher", code });
+    const { code, message, field } = toRefusal(deps, error);
+    deps.logger("refused", { route: "Publisher", code });
     return { ok: false, error: { code, message, field } };
   }
 }
 
 /** Lets another Worker publish through a service binding, with no token and no HTTP. */
-export function definePublisher(contextFor: (env: Env) => Context) {
+export function definePublisher(dependenciesFor: (env: Env) => Dependencies) {
   return class Publisher extends WorkerEntrypoint<Env> implements PublisherApi {
     publish(project: string, message: NewMessage, options: PublishOptions = {}) {
       return submit(
-        contextFor(this.env),
+        dependenciesFor(this.env),
         options,
         () => toJson(message),
         (submission, value) =>
@@ -78,7 +78,7 @@ export function definePublisher(contextFor: (env: Env) => Context) {
 
     publishBatch(messages: BatchMessage[], options: PublishOptions = {}) {
       return submit(
-        contextFor(this.env),
+        dependenciesFor(this.env),
         options,
         () => batchToJson(messages),
         (submission, value) => publishBatch({ ...submission, body: check(BatchInput, value) }),

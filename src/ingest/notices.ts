@@ -1,15 +1,14 @@
+import { queueEmail } from "../config/emails.queries.ts";
 import { toRfc3339OrNull } from "../core/clock.ts";
 import { mapLimited } from "../core/collections.ts";
 import type { Notice } from "../core/delivery.ts";
-import { withoutQuery } from "../core/email-text.ts";
 import { wrap } from "../core/envelope.ts";
 import { uuidFrom } from "../core/ids.ts";
 import { endpointIdOf } from "../core/message.ts";
-import type { Context } from "../dependencies.ts";
-import { insertMessages } from "../log/intake.ts";
+import { withoutQuery } from "../core/url-guard.ts";
+import type { Needs } from "../dependencies.ts";
+import { ACCOUNT_SHARD, type NewMessage, type Unrouted } from "../log/message-log.ts";
 import { enqueue } from "../routing/router.ts";
-import { queueEmail } from "../upkeep/emails.queries.ts";
-import { type Draft, prepare } from "./accept.ts";
 
 function payloadOf(notice: Notice) {
   const about = {
@@ -30,32 +29,25 @@ function payloadOf(notice: Notice) {
   };
 }
 
-function toDraft(notice: Notice): Draft {
+function toEvent(notice: Notice): NewMessage {
   const { accountId, type, at: time } = notice;
   const eventId = uuidFrom(notice.id);
   const body = wrap("event", { eventId, type, time, payload: JSON.stringify(payloadOf(notice)) });
-  return { shard: 0, accountId, ownerId: accountId, origin: "account", type, eventId, body };
+  return { shard: ACCOUNT_SHARD, accountId, ownerId: accountId, origin: "account", type, eventId, body };
 }
 
 /**
  * Turns an object's notices into emails and account events, once each however often it is called.
  * It makes one call at a time and shares no write, as it runs on the object's one connection to D1.
  */
-export async function publishNotices(context: Context, notices: Notice[]): Promise<void> {
+export async function publishNotices(deps: Needs<"db" | "fault" | "log" | "queue">, notices: Notice[]): Promise<void> {
   for (const notice of notices) {
     if (notice.type !== "endpoint.failing" && notice.type !== "endpoint.disabled") continue;
-    await queueEmail(context.config, {
-      id: notice.id,
-      subject: notice.target,
-      letter: { notice },
-      createdAt: notice.at,
-    });
+    await queueEmail(deps.db, { id: notice.id, subject: notice.target, topic: { notice }, createdAt: notice.at });
   }
-  const events = notices.filter((notice) => !notice.echo);
-  const messages = await mapLimited(events, (notice) => prepare(context, toDraft(notice)), 1);
-  const ownerId = messages[0]?.ownerId;
-  if (ownerId === undefined) return;
-  const stored = await insertMessages(context.logs.get(0), 0, messages, context.clock.now(), false);
-  const unrouted = stored.map(({ seq }) => ({ seq, ownerId }));
-  await enqueue(context, unrouted).catch((error: unknown) => context.fault("enqueue", error));
+  const events = notices.filter((notice) => !notice.echo).map(toEvent);
+  const unrouted: Unrouted[] = [];
+  const onStored = (added: Unrouted[]) => unrouted.push(...added);
+  await deps.log.append(await mapLimited(events, deps.log.prepare, 1), { share: false, onStored });
+  await enqueue(deps, unrouted).catch((error: unknown) => deps.fault("enqueue", error));
 }

@@ -11,8 +11,26 @@ import { formatBytes, LIMITS } from "../core/limits.ts";
 import { callbackTarget, isOwnEventType } from "../core/message.ts";
 import { callbackUrlRules } from "../core/settings.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
-import type { Context } from "../dependencies.ts";
-import { type Accepted, accept, acceptOne, type Draft } from "./accept.ts";
+import type { Needs } from "../dependencies.ts";
+import { ACCOUNT_SHARD, type NewMessage, type Receipt } from "../log/message-log.ts";
+import { accept, acceptOne } from "./accept.ts";
+
+type Deps = Needs<
+  | "cache"
+  | "callObject"
+  | "clock"
+  | "db"
+  | "fault"
+  | "ids"
+  | "inBackground"
+  | "log"
+  | "logger"
+  | "queue"
+  | "random"
+  | "settings"
+  | "vault"
+  | "waitUntil"
+>;
 
 export interface NewEvent {
   type: string;
@@ -26,7 +44,7 @@ export interface Publication extends NewEvent {
   deliverAt?: number;
 }
 
-export interface Published extends Accepted {
+export interface Published extends Receipt {
   type: string;
 }
 
@@ -43,12 +61,12 @@ export function checkPayload({ text, depth }: Slice, field: string): string {
  * How one request's messages are told from repeats. An Idempotency-Key is stored on the first message alone; the others
  * get event ids derived from it, which the index on event ids then recognises at no further cost.
  */
-function identify(context: Context, scope: string, idempotencyKey: string | undefined) {
+function identify(deps: Needs<"ids">, scope: string, idempotencyKey: string | undefined) {
   const key = idempotencyKey === undefined ? null : sha256(`${scope}\n${idempotencyKey}`).slice(0, 32);
   return {
-    eventId: (index: number, given?: string) => given ?? (key ? uuidFrom(`${key}/${index}`) : context.ids.uuid()),
+    eventId: (index: number, given?: string) => given ?? (key ? uuidFrom(`${key}/${index}`) : deps.ids.uuid()),
     /** Marks the request's first message. */
-    stamp(first: Draft, rest: Draft[] = []): Draft {
+    stamp(first: NewMessage, rest: NewMessage[] = []): NewMessage {
       if (!key) return first;
       const content = [
         first.ownerId,
@@ -64,25 +82,25 @@ const fingerprint = (type: string, payload: string) => sha256(`${type}\n${payloa
 
 /** Publishes to projects: all of the messages, or none if one is invalid. A batch's errors say which one. */
 export async function publish(
-  context: Context,
+  deps: Deps,
   accountId: string,
   publications: Publication[],
   { isBatch, idempotencyKey }: { isBatch: boolean; idempotencyKey?: string },
 ): Promise<Published[]> {
   const references = publications.map(({ project }) => project);
   const [projects, checks] = await Promise.all([
-    cachedProjects(context, accountId, references),
+    cachedProjects(deps, accountId, references),
     cachedChecks(
-      context,
+      deps,
       accountId,
       publications.map(({ type }) => type),
     ),
   ]);
   const path = isBatch ? "batch" : projects.get(references[0] ?? "")?.id;
-  const identity = identify(context, `${accountId}/${path}`, idempotencyKey);
-  const time = context.clock.now();
+  const identity = identify(deps, `${accountId}/${path}`, idempotencyKey);
+  const time = deps.clock.now();
 
-  const drafts = publications.map(({ type, deliverAt, ...publication }, index): Draft => {
+  const messages = publications.map(({ type, deliverAt, ...publication }, index): NewMessage => {
     const at = isBatch ? `messages.${index}.` : "";
     const project = projects.get(publication.project);
     if (!project) throw notFound("project", `${at}project`);
@@ -106,26 +124,21 @@ export async function publish(
       body: wrap(project.envelope, { eventId, type, time, payload }),
     };
   });
-  const [first, ...rest] = drafts;
-  const accepted = first ? await accept(context, [identity.stamp(first, rest), ...rest]) : [];
-  return accepted.map((each, index) => ({ ...each, type: drafts[index]?.type ?? "" }));
+  const [first, ...rest] = messages;
+  const accepted = first ? await accept(deps, [identity.stamp(first, rest), ...rest]) : [];
+  return accepted.map((each, index) => ({ ...each, type: messages[index]?.type ?? "" }));
 }
 
 /** Goes to the endpoints, in any of the account's projects, that list the type in `account_events`. */
-export async function publishAccountEvent(
-  context: Context,
-  accountId: string,
-  event: NewEvent,
-  idempotencyKey?: string,
-) {
+export async function publishAccountEvent(deps: Deps, accountId: string, event: NewEvent, idempotencyKey?: string) {
   const { type } = event;
   if (isOwnEventType(type)) throw invalid("type", "Only Hookline itself publishes this type.");
   const payload = checkPayload(event.payload, "payload");
-  (await cachedChecks(context, accountId, [type])).get(type)?.(payload, "payload");
-  const identity = identify(context, `${accountId}/events`, idempotencyKey);
+  (await cachedChecks(deps, accountId, [type])).get(type)?.(payload, "payload");
+  const identity = identify(deps, `${accountId}/events`, idempotencyKey);
   const eventId = identity.eventId(0, event.eventId);
-  const body = wrap("event", { eventId, type, time: context.clock.now(), payload });
-  const draft = {
+  const body = wrap("event", { eventId, type, time: deps.clock.now(), payload });
+  const message = {
     ...accountWide(accountId),
     origin: "account",
     type,
@@ -133,27 +146,21 @@ export async function publishAccountEvent(
     fingerprint: fingerprint(type, payload),
     body,
   } as const;
-  return { ...(await acceptOne(context, identity.stamp(draft))), type };
+  return { ...(await acceptOne(deps, identity.stamp(message))), type };
 }
 
-const accountWide = (accountId: string) => ({ shard: 0, accountId, ownerId: accountId });
+const accountWide = (accountId: string) => ({ shard: ACCOUNT_SHARD, accountId, ownerId: accountId });
 
-export const checkCallbackUrl = (context: Context, url: string) =>
-  parseTargetUrl(url, callbackUrlRules(context.settings.urlRules), "webhook_url");
+export const checkCallbackUrl = (deps: Needs<"settings">, url: string) =>
+  parseTargetUrl(url, callbackUrlRules(deps.settings.urlRules), "webhook_url");
 
 /** Sends the caller's own JSON to a one-off URL. */
-export async function publishCallback(
-  context: Context,
-  accountId: string,
-  to: string,
-  json: Slice,
-  idempotencyKey?: string,
-) {
-  const { url, credentials } = checkCallbackUrl(context, to);
+export async function publishCallback(deps: Deps, accountId: string, to: string, json: Slice, idempotencyKey?: string) {
+  const { url, credentials } = checkCallbackUrl(deps, to);
   const body = checkPayload(json, "body");
-  const { version } = await accountWithSecret(context, accountId);
-  const identity = identify(context, `${accountId}/callbacks`, idempotencyKey);
-  const draft: Draft = {
+  const { version } = await accountWithSecret(deps, accountId);
+  const identity = identify(deps, `${accountId}/callbacks`, idempotencyKey);
+  const message: NewMessage = {
     ...accountWide(accountId),
     origin: "callback",
     type: "callback",
@@ -164,8 +171,8 @@ export async function publishCallback(
       target: callbackTarget(accountId, new URL(url).host),
       version,
       url,
-      credentials: credentials === null ? undefined : context.vault.seal(accountId, credentials),
+      credentials: credentials === null ? undefined : deps.vault.seal(accountId, credentials),
     },
   };
-  return acceptOne(context, identity.stamp(draft));
+  return acceptOne(deps, identity.stamp(message));
 }

@@ -3,11 +3,14 @@ import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { chunks, mapLimited } from "../core/collections.ts";
 import { HooklineError } from "../core/errors.ts";
 import { MIB } from "../core/limits.ts";
-import type { Context } from "../dependencies.ts";
-import { deleteBlobs } from "../log/bodies.ts";
-import { findMessage } from "../log/messages.ts";
-import { type Accepted, acceptPrepared, prepare } from "./accept.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Receipt } from "../log/message-log.ts";
+import { acceptPrepared } from "./accept.ts";
 import { addToSpool, listSpool, type Spooled, type SpooledFields, shardsWithSpool } from "./spool.ts";
+
+type Deps = Needs<
+  "bucket" | "clock" | "db" | "fault" | "ids" | "inBackground" | "log" | "logger" | "queue" | "uploads" | "waitUntil"
+>;
 
 /** With the look-up's deadline and a write to R2, this stays within the three seconds that Slack and Zoom wait. */
 const WRITE_MS = 1.5 * SECOND;
@@ -16,42 +19,42 @@ const STEP_REQUESTS = 100;
 const STEP_BYTES = 50 * MIB;
 
 /** Whether a `webhook-id` is that of a message this install relayed, which a source would otherwise relay for ever. */
-export async function isOwnRelay(context: Context, webhookId: string | null): Promise<boolean> {
+export async function isOwnRelay(deps: Needs<"log">, webhookId: string | null): Promise<boolean> {
   if (webhookId === null) return false;
   // With D1 down the request is taken, and the loop ends on its next round.
-  const message = await findMessage(context.logs, webhookId).catch(() => undefined);
+  const message = await deps.log.find(webhookId).catch(() => undefined);
   return message?.origin === "inbound";
 }
 
-const prepareInbound = (context: Context, shard: number, fields: SpooledFields, body: Uint8Array) =>
-  prepare(context, { ...fields, shard, body, origin: "inbound", scope: fields.sourceId });
+const prepareInbound = (deps: Needs<"log">, shard: number, fields: SpooledFields, body: Uint8Array) =>
+  deps.log.prepare({ ...fields, shard, body, origin: "inbound", scope: fields.sourceId });
 
 /**
  * Stores a verified request: as a message, or in the spool if D1 fails or is slow. Its event id is the same in both,
  * so a write that commits after all makes the spooled copy a duplicate.
  */
 export async function storeInbound(
-  context: Context,
+  deps: Deps,
   shard: number,
   fields: SpooledFields,
   body: Uint8Array,
-): Promise<Accepted | "spooled"> {
-  let writing: Promise<Accepted[]> | undefined;
+): Promise<Receipt | "spooled"> {
+  let writing: Promise<Receipt[]> | undefined;
   try {
     // A stalled write holds only what is prepared, and so does not keep a large body in memory.
-    writing = acceptPrepared(context, [await prepareInbound(context, shard, fields, body)]);
-    const written = await within(context.clock, WRITE_MS, writing);
-    if (written !== TIMED_OUT) return written[0] as Accepted;
-    context.waitUntil(writing.catch(() => {}));
+    writing = acceptPrepared(deps, [await prepareInbound(deps, shard, fields, body)]);
+    const written = await within(deps.clock, WRITE_MS, writing);
+    if (written !== TIMED_OUT) return written[0] as Receipt;
+    deps.waitUntil(writing.catch(() => {}));
   } catch (error) {
-    context.fault("inbound", error);
+    deps.fault("inbound", error);
   }
   try {
-    await addToSpool(context.env.BODIES, shard, context.ids.next("req"), fields, body);
-    context.log("spooled", { source_id: fields.sourceId, size: body.length });
+    await addToSpool(deps.bucket, shard, deps.ids.next("req"), fields, body);
+    deps.logger("spooled", { source_id: fields.sourceId, size: body.length });
     return "spooled";
   } catch (error) {
-    context.fault("spool", error);
+    deps.fault("spool", error);
   }
   const [late] = (await writing?.catch(() => {})) ?? [];
   if (late) return late;
@@ -62,38 +65,35 @@ export async function storeInbound(
 }
 
 /** Gives nothing if another sweep has taken it meanwhile. */
-function load(context: Context, shard: number, { key, size, fields }: Spooled) {
-  return context.uploads.hold(fields.sourceId, size, async () => {
-    const object = await context.env.BODIES.get(key);
-    return object ? [await prepareInbound(context, shard, fields, await object.bytes())] : [];
+function load(deps: Needs<"bucket" | "log" | "uploads">, shard: number, { key, size, fields }: Spooled) {
+  return deps.uploads.hold(fields.sourceId, size, async () => {
+    const object = await deps.bucket.get(key);
+    return object ? [await prepareInbound(deps, shard, fields, await object.bytes())] : [];
   });
 }
 
 /** Says whether it found anything. */
-async function drainStep(context: Context, shard: number): Promise<boolean> {
-  const { BODIES } = context.env;
-  const [spooled] = chunks(await listSpool(BODIES, shard, STEP_REQUESTS), STEP_BYTES, ({ size }) => size);
+async function drainStep(deps: Deps, shard: number): Promise<boolean> {
+  const { bucket } = deps;
+  const [spooled] = chunks(await listSpool(bucket, shard, STEP_REQUESTS), STEP_BYTES, ({ size }) => size);
   if (!spooled) return false;
   // A deleted source's requests were acknowledged, so they still go out. A deleted project's must not come back.
   const owners = spooled.map(({ fields }) => fields.ownerId);
-  const projects = await existingProjectIds(context.config, owners);
+  const projects = await existingProjectIds(deps.db, owners);
   const wanted = spooled.filter(({ fields }) => projects.includes(fields.ownerId));
-  const messages = (await mapLimited(wanted, (each) => load(context, shard, each))).flat();
-  if (messages.length > 0) await acceptPrepared(context, messages);
-  await deleteBlobs(
-    BODIES,
-    spooled.map(({ key }) => key),
-  );
-  context.log("unspooled", { count: wanted.length, dropped: spooled.length - wanted.length });
+  const messages = (await mapLimited(wanted, (each) => load(deps, shard, each))).flat();
+  if (messages.length > 0) await acceptPrepared(deps, messages);
+  await bucket.delete(spooled.map(({ key }) => key));
+  deps.logger("unspooled", { count: wanted.length, dropped: spooled.length - wanted.length });
   return true;
 }
 
 /** Moves spooled requests into the log, oldest first. A step makes two or three D1 calls. */
-export async function drainSpool(context: Context, steps: number): Promise<void> {
-  const shards = await shardsWithSpool(context.env.BODIES);
+export async function drainSpool(deps: Deps, steps: number): Promise<void> {
+  const shards = await shardsWithSpool(deps.bucket);
   const share = Math.ceil(steps / shards.length);
   const drain = async (shard: number) => {
-    for (let step = 0; step < share; step++) if (!(await drainStep(context, shard))) break;
+    for (let step = 0; step < share; step++) if (!(await drainStep(deps, shard))) break;
   };
   await mapLimited(shards, drain, 1);
 }

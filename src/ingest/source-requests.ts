@@ -1,13 +1,10 @@
 import type { IdPage } from "../config/db.ts";
 import { addRequests, type PlacedSource, readRequests } from "../config/sources.queries.ts";
-import { SECOND } from "../core/clock.ts";
+import { pause, SECOND } from "../core/clock.ts";
 import { sortable } from "../core/ids.ts";
 import { messageId, seqAt, seqRange, timeOf } from "../core/message-id.ts";
 import type { SourceRequest } from "../core/source-request.ts";
-import type { Context } from "../dependencies.ts";
-import { readMessages } from "../log/messages.ts";
-import { searchMessages } from "../log/search.ts";
-import { pause } from "../platform/pause.ts";
+import type { Needs } from "../dependencies.ts";
 
 /** For each source an isolate writes promptly `BURST` times, and from then on once in every `STEADY_GAP_MS`. */
 const BURST = 30;
@@ -24,45 +21,43 @@ interface Pending {
   paidUntil: number;
 }
 
-const pendingBySource = new WeakMap<Context, Map<string, Pending>>();
+/** Lists the requests to sources that left no message. This never delays a reply, and a flood costs few writes. */
+export class RequestList {
+  private readonly bySource = new Map<string, Pending>();
 
-function pendingFor(context: Context, sourceId: string): Pending {
-  const bySource = pendingBySource.get(context) ?? new Map<string, Pending>();
-  const pending = bySource.get(sourceId) ?? { requests: [], writeAt: 0, paidUntil: 0 };
-  pendingBySource.set(context, bySource.set(sourceId, pending));
-  return pending;
-}
+  constructor(private readonly deps: Needs<"db" | "clock" | "inBackground">) {}
 
-/** Lists a request that left no message. This never delays the reply, and a flood costs few writes. */
-export function noteRequest(context: Context, sourceId: string, fields: Omit<SourceRequest, "at" | "count">): void {
-  const now = context.clock.now();
-  const pending = pendingFor(context, sourceId);
-  const { requests } = pending;
-  // The request that was to write may have been cut short, so a write that is long overdue is not counted on.
-  const isWriteComing = requests.length > 0 && now < pending.writeAt + STEADY_GAP_MS;
+  add(sourceId: string, fields: Omit<SourceRequest, "at" | "count">): void {
+    const { db, clock, inBackground } = this.deps;
+    const now = clock.now();
+    const pending = this.bySource.get(sourceId) ?? { requests: [], writeAt: 0, paidUntil: 0 };
+    this.bySource.set(sourceId, pending);
+    const { requests } = pending;
+    // The request that was to write may have been cut short, so a write that is long overdue is not counted on.
+    const isWriteComing = requests.length > 0 && now < pending.writeAt + STEADY_GAP_MS;
 
-  const alike = requests.findLastIndex(({ verdict, cause }) => verdict === fields.verdict && cause === fields.cause);
-  const [folded] = requests.length >= LISTED && alike >= 0 ? requests.splice(alike, 1) : [];
-  requests.push({ ...fields, at: now, count: 1 + (folded?.count ?? 0) });
-  if (isWriteComing) return;
+    const alike = requests.findLastIndex(({ verdict, cause }) => verdict === fields.verdict && cause === fields.cause);
+    const [folded] = requests.length >= LISTED && alike >= 0 ? requests.splice(alike, 1) : [];
+    requests.push({ ...fields, at: now, count: 1 + (folded?.count ?? 0) });
+    if (isWriteComing) return;
 
-  pending.paidUntil = Math.max(pending.paidUntil, now) + STEADY_GAP_MS;
-  pending.writeAt = Math.max(now, pending.writeAt + PROMPT_GAP_MS, pending.paidUntil - BURST * STEADY_GAP_MS);
-  const write = () => addRequests(context.config, sourceId, requests.splice(0));
-  const waitMs = pending.writeAt - now;
-  context.inBackground("request list", waitMs > 0 ? pause(context.clock, waitMs).then(write) : write());
+    pending.paidUntil = Math.max(pending.paidUntil, now) + STEADY_GAP_MS;
+    pending.writeAt = Math.max(now, pending.writeAt + PROMPT_GAP_MS, pending.paidUntil - BURST * STEADY_GAP_MS);
+    const write = () => addRequests(db, sourceId, requests.splice(0));
+    const waitMs = pending.writeAt - now;
+    inBackground("request list", waitMs > 0 ? pause(clock, waitMs).then(write) : write());
+  }
 }
 
 /** A position starts with a seq, which orders noted requests among the messages. */
 export type ListedRequest = SourceRequest & { position: string };
 export const POSITION_FORM = /^[0-9a-z]{11}(req_\w+)?$/;
 
-async function readAccepted(context: Context, source: PlacedSource, { limit, before }: IdPage) {
-  const db = context.logs.get(source.shard);
+async function readAccepted(deps: Needs<"log">, source: PlacedSource, { limit, before }: IdPage) {
+  const { accountId, projectId, shard, id: sourceId } = source;
   // A message comes before a noted request with the same seq.
   const range = { ...seqRange(), ...(before && { to: Number.parseInt(before.slice(0, 11), 36) + 1 }) };
-  const filter = { accountId: source.accountId, ownerIds: [source.projectId], sourceId: source.id, range };
-  const messages = await readMessages(db, await searchMessages(db, filter, limit + 1));
+  const messages = await deps.log.search({ accountId, shard, ownerIds: [projectId], sourceId, range }, limit + 1);
   return messages.map((message): ListedRequest => {
     const { seq, size, type, eventId } = message;
     const id = messageId(message);
@@ -72,10 +67,10 @@ async function readAccepted(context: Context, source: PlacedSource, { limit, bef
 }
 
 /** Newest first. Accepted requests are read from the log, so that they cost no row of their own. */
-export async function listRequests(context: Context, source: PlacedSource, page: IdPage, verdict?: string) {
+export async function listRequests(deps: Needs<"db" | "log">, source: PlacedSource, page: IdPage, verdict?: string) {
   const [accepted, noted] = await Promise.all([
-    !verdict || verdict === "accepted" ? readAccepted(context, source, page) : [],
-    readRequests(context.config, source.id),
+    !verdict || verdict === "accepted" ? readAccepted(deps, source, page) : [],
+    readRequests(deps.db, source.id),
   ]);
   // After every message of its millisecond, as a duplicate is after its original.
   const placed = noted.map((request) => ({ ...request, position: sortable(seqAt(request.at + 1) - 1) + request.id }));

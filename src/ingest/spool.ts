@@ -1,10 +1,11 @@
+import type { NewMessage } from "../log/message-log.ts";
+
 /* Verified requests that D1 could not take. Each is one R2 object: the body, with the rest as its metadata. */
-import type { NewMessage } from "../log/intake.ts";
 
 const PREFIX = "spool/";
 
 export type SpooledFields = Pick<
-  NewMessage,
+  Required<NewMessage>,
   "accountId" | "ownerId" | "sourceId" | "type" | "eventId" | "contentType" | "headers"
 >;
 

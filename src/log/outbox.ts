@@ -1,21 +1,37 @@
-import { listOf, sql, transact } from "./db.ts";
+import { SECOND } from "../core/clock.ts";
+import { chunks, groupBy, sum } from "../core/collections.ts";
+import { seqAt, shardOf } from "../core/message-id.ts";
+import type { Outbox, Unrouted } from "./message-log.ts";
+import { readMessages, withTargets } from "./messages.ts";
 import { streamMatches, unsuccessful } from "./search.ts";
+import { listOf, type Sql, sql, transact } from "./sql.ts";
+import type { Storage } from "./storage.ts";
+
+/** A message is normally routed and logged well within this time. */
+const LATE_AFTER_MS = 5 * SECOND;
+const STALLED_AFTER_MS = 10 * SECOND;
+const CHECK_STEP = 10_000;
+const REVIEW_STEP = 4000;
 
 const mark = (name: "checked" | "chased") => sql`coalesce((select value from marks where name = ${name}), 0)`;
 
 /** The targets of the message `m` that the log has heard nothing from. */
 const SILENT_TARGETS = sql`
   from json_each(m.targets) t where not exists (select 1 from deliveries where target = t.value and seq = m.seq)`;
-const STRAGGLING = sql`(not m.routed or exists (select 1 ${SILENT_TARGETS}))`;
+const IS_LATE = sql`(not m.routed or exists (select 1 ${SILENT_TARGETS}))`;
+const UNROUTED = sql`
+  select m.seq, m.stream from stragglers g cross join messages m on m.seq = g.seq where not m.routed
+  union
+  select seq, stream from messages where seq > ${mark("checked")} and not routed`;
 
 /**
- * Looks once at each of the next `limit` messages below `before`, notes those that are straggling, and says whether
- * it moved on. Reading each row once is far cheaper than an index on the outbox mark, which every message would write.
+ * Looks once at each of the next messages below `before`, lists the late ones in `stragglers`, and says whether it
+ * moved on. Reading each row once is far cheaper than an index on `routed`, which every message would write.
  */
-export async function checkMessages(db: D1Database, before: number, limit: number): Promise<boolean> {
-  const next = sql`select seq from messages where seq > ${mark("checked")} and seq < ${before} order by seq limit ${limit}`;
+async function listLate(db: D1Database, before: number): Promise<boolean> {
+  const next = sql`select seq from messages where seq > ${mark("checked")} and seq < ${before} order by seq limit ${CHECK_STEP}`;
   const [, moved] = await transact(db, [
-    sql`insert or ignore into stragglers select m.seq from messages m where m.seq in (${next}) and ${STRAGGLING}`,
+    sql`insert or ignore into stragglers select m.seq from messages m where m.seq in (${next}) and ${IS_LATE}`,
     sql`
       insert into marks (name, value) select 'checked', seq from (${next}) where true order by seq desc limit 1
       on conflict do update set value = excluded.value returning value`,
@@ -23,61 +39,86 @@ export async function checkMessages(db: D1Database, before: number, limit: numbe
   return Boolean(moved?.results.length);
 }
 
-export interface Straggler {
-  seq: number;
-  ownerId: string;
-  routed: boolean;
-  silentTargets: string[];
-}
-
-/** The next `limit` stragglers. Calls take turns through them all, so that none can starve the rest. */
-export async function nextStragglers(db: D1Database, limit: number): Promise<{ found: Straggler[]; more: boolean }> {
-  const page = sql`select seq from stragglers where seq > ${mark("chased")} order by seq limit ${limit}`;
-  type Row = { seq: number; ownerId: string | null; routed: number; silentTargets: string; straggling: number };
+/** The next of the listed messages that are still late. Calls take turns through them all, so that none is starved. */
+async function reviewLate(db: D1Database) {
+  const page = sql`select seq from stragglers where seq > ${mark("chased")} order by seq limit ${REVIEW_STEP}`;
   const rows = await sql`
     select p.seq, s.owner_id as ownerId, m.routed, (select json_group_array(t.value) ${SILENT_TARGETS}) as silentTargets,
-      not s.deleted and ${STRAGGLING} as straggling
+      not s.deleted and ${IS_LATE} as isLate
     from (${page}) p left join messages m on m.seq = p.seq left join streams s on s.id = m.stream
-    order by p.seq`.rows<Row>(db);
-  const more = rows.length === limit;
-  const settled = rows.filter((row) => !row.straggling).map((row) => row.seq);
+    order by p.seq`.rows<Unrouted & { routed: number; silentTargets: string; isLate: number }>(db);
+  const more = rows.length === REVIEW_STEP;
   await transact(db, [
     // Checked again, as an erasure may have put the message back in the outbox meanwhile.
     sql`
-      delete from stragglers where seq in ${listOf(settled)} and not exists (
+      delete from stragglers where seq in ${listOf(rows.filter((row) => !row.isLate).map((row) => row.seq))} and not exists (
         select 1 from messages m cross join streams s on s.id = m.stream
         where m.seq = stragglers.seq and not m.routed and not s.deleted)`,
     sql`
       insert into marks (name, value) values ('chased', ${more ? rows.at(-1)?.seq : 0})
       on conflict do update set value = excluded.value where value != excluded.value`,
   ]);
-  const found = rows.flatMap(({ seq, ownerId, routed, silentTargets, straggling }) =>
-    straggling && ownerId ? [{ seq, ownerId, routed: routed === 1, silentTargets: JSON.parse(silentTargets) }] : [],
-  );
-  return { found, more };
+  return { late: rows.filter((row) => row.isLate), more };
 }
 
-const UNROUTED = sql`
-  select m.seq, m.stream from stragglers g cross join messages m on m.seq = g.seq where not m.routed
-  union
-  select seq, stream from messages where seq > ${mark("checked")} and not routed`;
-
-export const countUnrouted = (db: D1Database) =>
-  sql`select count(*) as count, min(seq) as oldest from (${UNROUTED})`.rows<{ count: number; oldest: number | null }>(
-    db,
-  );
-
-export const findUnrouted = (db: D1Database, ownerIds: string[], limit: number) =>
-  sql`
-    select u.seq, s.owner_id as ownerId from (${UNROUTED}) u cross join streams s on s.id = u.stream
-    where s.owner_id in ${listOf(ownerIds)} order by u.seq limit ${limit}`.rows<{ seq: number; ownerId: string }>(db);
-
-/** Targets with a pending delivery that was due before `time`, of all accounts or of one account's callbacks. */
-export async function targetsDueBefore(db: D1Database, time: number, callbacksOf?: string): Promise<string[]> {
-  const streams =
-    callbacksOf && streamMatches({ accountId: callbacksOf, ownerIds: [callbacksOf], origins: ["callback"] });
-  const rows = await sql`
-    select distinct d.target from streams s cross join ${unsuccessful("pending")}
-      and coalesce(d.next_attempt_at, 0) < ${time} and ${streams || sql`not s.deleted`}`.rows<{ target: string }>(db);
-  return rows.map(({ target }) => target);
+async function pendingTargets(db: D1Database, condition: Sql): Promise<string[]> {
+  const query = sql`select distinct d.target from streams s cross join ${unsuccessful("pending")} and ${condition}`;
+  return (await query.rows<{ target: string }>(db)).map(({ target }) => target);
 }
+
+export const outbox = ({ dbs, clock }: Storage): Outbox => ({
+  partition: (seqs, size) => [...groupBy(seqs, shardOf).values()].flatMap((some) => chunks(some, size)),
+
+  readUnrouted: (seqs) =>
+    dbs.each(seqs, (db, some) => readMessages(db, some, { withBody: true, and: sql`and not m.routed` })),
+
+  async markRouted(messages) {
+    await dbs.each(messages, (db, some) => {
+      const updates = [...groupBy(some, ({ erased, targets }) => `${erased} ${targets}`).values()].map(
+        (alike) => sql`
+          update messages set routed = 1, targets = ${withTargets(alike[0].targets)}
+          where seq in ${listOf(alike.map(({ seq }) => seq))} and not routed and erased = ${Number(alike[0].erased)}`,
+      );
+      return transact(db, updates);
+    });
+  },
+
+  async countUnrouted() {
+    const query = sql`select count(*) as count, min(seq) as oldest from (${UNROUTED})`;
+    const rows = (await dbs.all((db) => query.rows<{ count: number; oldest: number }>(db))).filter((row) => row.count);
+    const oldestSeq = rows.length > 0 ? Math.min(...rows.map(({ oldest }) => oldest)) : null;
+    return { count: sum(rows, ({ count }) => count), oldestSeq };
+  },
+
+  findUnrouted: (ownerIds, limit) =>
+    dbs.all((db) =>
+      sql`
+        select u.seq, s.owner_id as ownerId from (${UNROUTED}) u cross join streams s on s.id = u.stream
+        where s.owner_id in ${listOf(ownerIds)} order by u.seq limit ${limit}`.rows<Unrouted>(db),
+    ),
+
+  async findOverdue(steps) {
+    const now = clock.now();
+    const found = { unrouted: [] as Unrouted[], targets: new Set<string>(), errors: [] as unknown[] };
+    async function look(db: D1Database) {
+      for (let step = 0; step < dbs.share(2 * steps); step++) {
+        if (!(await listLate(db, seqAt(now - LATE_AFTER_MS)))) break;
+      }
+      const isStalled = sql`coalesce(d.next_attempt_at, 0) < ${now - STALLED_AFTER_MS} and not s.deleted`;
+      for (const target of await pendingTargets(db, isStalled)) found.targets.add(target);
+      for (let step = 0; step < dbs.share(steps); step++) {
+        const { late, more } = await reviewLate(db);
+        for (const { seq, ownerId, routed, silentTargets } of late) {
+          if (!routed) found.unrouted.push({ seq, ownerId });
+          for (const target of JSON.parse(silentTargets)) found.targets.add(target);
+        }
+        if (!more) break;
+      }
+    }
+    await dbs.all((db) => look(db).catch((error: unknown) => void found.errors.push(error)), 1);
+    return found;
+  },
+
+  callbackTargets: (accountId) =>
+    pendingTargets(dbs.get(0), streamMatches({ accountId, ownerIds: [accountId], origins: ["callback"] })),
+});

@@ -1,28 +1,17 @@
 import { MINUTE } from "../core/clock.ts";
 import type { Status } from "../core/delivery.ts";
-import type { Origin } from "../core/message.ts";
 import { type SeqRange, seqAt, timeOf } from "../core/message-id.ts";
-import { andAmong, andEquals, listOf, type Sql, sql } from "./db.ts";
-
-export interface StreamFilter {
-  accountId: string;
-  ownerIds?: string[];
-  origins?: readonly Origin[];
-  sourceId?: string;
-  type?: string;
-}
-
-export interface MessageFilter extends StreamFilter {
-  range: SeqRange;
-  eventId?: string;
-  /** Has a delivery with this status. */
-  status?: Status;
-  /** Has a delivery to one of these targets; `status` then speaks of those alone. */
-  targets?: string[];
-}
+import type { MessageFilter } from "./message-log.ts";
+import { andAmong, andEquals, listOf, type Sql, sql } from "./sql.ts";
 
 /** The condition on the stream `s`. The `+` keeps SQLite on the owner's index when both would do. */
-export const streamMatches = ({ accountId, ownerIds, origins, sourceId, type }: StreamFilter): Sql => sql`
+export const streamMatches = ({
+  accountId,
+  ownerIds,
+  origins,
+  sourceId,
+  type,
+}: Omit<MessageFilter, "range">): Sql => sql`
   ${ownerIds ? sql`+s.account_id` : sql`s.account_id`} = ${accountId} and not s.deleted
   ${andAmong("s.owner_id", ownerIds)} ${andAmong("s.origin", origins)}
   ${andEquals("s.source_id", sourceId)} ${andEquals("s.type", type)}`;
@@ -43,17 +32,16 @@ export const inRange = (seq: Sql, { from, to }: SeqRange): Sql => sql`${seq} >= 
  * The newest `limit` seqs over all matching streams, where `perStream` selects those of the stream `s` from a seq up.
  * It reads the head of each stream, and more only from the `limit` best, so the log's size does not matter.
  */
-async function mergeStreams(db: D1Database, filter: MessageFilter, perStream: (from: Sql) => Sql, limit: number) {
+function mergeStreams(db: D1Database, filter: MessageFilter, perStream: (from: Sql) => Sql, limit: number) {
   const from = sql`${filter.range.from}`;
   // With that many streams, their heads alone fill a page, and nothing older than the last of them can be on it.
   const floor = sql`(select iif(count(*) = ${limit}, min(head), ${from}) from best)`;
-  const rows = await sql`
+  return sql`
     with heads as materialized (
       select s.id, (${perStream(from)} order by 1 desc limit 1) as head from streams s where ${streamMatches(filter)}),
     best as materialized (select id, head from heads where head is not null order by head desc limit ${limit})
     select found.seq from best s cross join messages found on found.seq in (${perStream(floor)} order by 1 desc limit ${limit})
-    order by 1 desc limit ${limit}`.rows<{ seq: number }>(db);
-  return rows.map(({ seq }) => seq);
+    order by 1 desc limit ${limit}`.seqs(db);
 }
 
 function hasDelivery({ status, targets }: MessageFilter): Sql | undefined {
@@ -88,29 +76,27 @@ async function lookBack(db: D1Database, filter: MessageFilter, condition: Sql | 
 const isUnsent = (status: Status | undefined) => status === "held" || status === "exhausted";
 
 /** The newest messages that any of these targets has logged, read from each one's own deliveries. */
-async function loggedBy(db: D1Database, targets: string[], filter: MessageFilter, limit: number) {
+function loggedBy(db: D1Database, targets: string[], filter: MessageFilter, limit: number) {
   const { status, range } = filter;
   const theirs = isUnsent(status)
     ? unsentTo(sql`t.value`, status)
     : sql`deliveries d where d.target = t.value ${andEquals("d.status", status)}`;
-  const rows = await sql`
+  return sql`
     select distinct found.seq from json_each(${targets}) t cross join messages found on found.seq in (
       select d.seq from ${theirs} and ${inRange(sql`d.seq`, range)}
         and exists (select 1 from streams s where s.id = d.stream and ${streamMatches(filter)})
       order by d.seq desc limit ${limit})
-    order by 1 desc limit ${limit}`.rows<{ seq: number }>(db);
-  return rows.map(({ seq }) => seq);
+    order by 1 desc limit ${limit}`.seqs(db);
 }
 
 /** The seqs of matching messages, newest first. Each kind of filter starts from the index that narrows it most. */
 export async function searchMessages(db: D1Database, filter: MessageFilter, limit: number): Promise<number[]> {
   const { eventId, status, targets, range, type, origins } = filter;
   if (eventId !== undefined) {
-    const rows = await sql`
+    return sql`
       select m.seq from messages m indexed by messages_by_event cross join streams s on s.id = m.stream
       where m.event_id = ${eventId} and ${streamMatches(filter)} and ${inRange(sql`m.seq`, range)} ${hasDelivery(filter)}
-      order by m.seq desc limit ${limit}`.rows<{ seq: number }>(db);
-    return rows.map(({ seq }) => seq);
+      order by m.seq desc limit ${limit}`.seqs(db);
   }
   if (targets && isUnsent(status)) return loggedBy(db, targets, filter, limit);
   if (status && status !== "succeeded") {
@@ -124,7 +110,3 @@ export async function searchMessages(db: D1Database, filter: MessageFilter, limi
     ? loggedBy(db, targets, filter, limit)
     : lookBack(db, filter, hasDelivery(filter), limit);
 }
-
-/** The seqs of the matching messages that one target has logged, newest first. */
-export const searchDeliveries = (db: D1Database, target: string, filter: MessageFilter, limit: number) =>
-  searchMessages(db, { ...filter, targets: [target] }, limit);

@@ -1,47 +1,41 @@
-import type { Origin } from "../core/message.ts";
-import type { SeqRange } from "../core/message-id.ts";
-import { andAmong, type Sql, sql } from "./db.ts";
+import { sum } from "../core/collections.ts";
+import type { Unsent, UnsentFilter } from "./message-log.ts";
 import { inRange, unsentTo } from "./search.ts";
+import { andAmong, type Sql, sql } from "./sql.ts";
+import type { Storage } from "./storage.ts";
 
-/** Which of a target's deliveries a recover is about. */
-export interface Selection {
-  range: SeqRange;
-  origins: readonly Origin[];
-}
+const CANCEL_STEP = 1000;
+const NOT_A_TEST = sql`(select origin from streams where id = d.stream) != 'test'`;
 
-export interface Unsent extends Selection {
-  status: "held" | "exhausted";
-  /** Leaves out any that reached the status after this time. */
-  asOf: number;
-}
-
-const selectUnsent = (target: string, { status, range, origins, asOf }: Unsent): Sql => sql`
+const selectUnsent = (target: string, { status, range, origins, asOf }: UnsentFilter): Sql => sql`
   select d.seq from ${unsentTo(target, status)} and ${inRange(sql`d.seq`, range)} and d.updated_at <= ${asOf}
     and exists (select 1 from streams s where s.id = d.stream and not s.deleted ${andAmong("s.origin", origins)})
     and not (select erased from messages where seq = d.seq)`;
 
-/** Oldest first. */
-export async function findUnsent(db: D1Database, target: string, unsent: Unsent, limit: number): Promise<number[]> {
-  const rows = await sql`${selectUnsent(target, unsent)} order by d.seq limit ${limit}`.rows<{ seq: number }>(db);
-  return rows.map(({ seq }) => seq);
-}
+export const unsent = ({ dbs, clock }: Storage): Unsent => ({
+  async findUnsent(target, filter, limit) {
+    const query = sql`${selectUnsent(target, filter)} order by d.seq limit ${limit}`;
+    return (await dbs.all((db) => query.seqs(db), 1)).sort((a, b) => a - b).slice(0, limit);
+  },
 
-export const countUnsent = (db: D1Database, target: string, unsent: Unsent) =>
-  sql`select count(*) as count from (${selectUnsent(target, unsent)})`.rows<{ count: number }>(db);
+  async countUnsent(target, filter) {
+    const query = sql`select count(*) as count from (${selectUnsent(target, filter)})`;
+    return sum(await dbs.all((db) => query.rows<{ count: number }>(db), 1), ({ count }) => count);
+  },
 
-const NOT_A_TEST = sql`(select origin from streams where id = d.stream) != 'test'`;
+  async countUnsentByStatus(target) {
+    const query = sql`
+      select (select count(*) from ${unsentTo(target, "held")} and ${NOT_A_TEST}) as held,
+        (select count(*) from ${unsentTo(target, "exhausted")} and ${NOT_A_TEST}) as exhausted`;
+    const rows = await dbs.all((db) => query.rows<{ held: number; exhausted: number }>(db), 1);
+    return { held: sum(rows, ({ held }) => held), exhausted: sum(rows, ({ exhausted }) => exhausted) };
+  },
 
-/** A target's held and exhausted deliveries, counted without reading their rows. */
-export const countByStatus = (db: D1Database, target: string) =>
-  sql`
-    select (select count(*) from ${unsentTo(target, "held")} and ${NOT_A_TEST}) as held,
-      (select count(*) from ${unsentTo(target, "exhausted")} and ${NOT_A_TEST}) as exhausted`.rows<
-    Record<Unsent["status"], number>
-  >(db);
-
-/** Cancels up to `limit` of a deleted endpoint's held deliveries, and gives them. */
-export const cancelHeld = (db: D1Database, target: string, now: number, limit: number) =>
-  sql`
-    update deliveries set status = 'canceled', version = version + 1, updated_at = ${now}
-    where target = ${target} and seq in (select d.seq from ${unsentTo(target, "held")} limit ${limit})
-    returning seq`.rows<{ seq: number }>(db);
+  async cancelHeld(target) {
+    const update = sql`
+      update deliveries set status = 'canceled', version = version + 1, updated_at = ${clock.now()}
+      where target = ${target} and seq in (select d.seq from ${unsentTo(target, "held")} limit ${CANCEL_STEP})
+      returning seq`;
+    return (await dbs.all((db) => update.seqs(db), 1)).length > 0;
+  },
+});

@@ -1,5 +1,4 @@
-import type { Origin } from "../core/message.ts";
-import { andEquals, type Sql, sql, transact } from "./db.ts";
+import { andEquals, type Sql, sql, transact } from "./sql.ts";
 
 /*
  * A new delivery is counted in the row of `stats` that its attempt writes anyway, which saves a billed row.
@@ -28,13 +27,12 @@ export async function closeHoursBefore(db: D1Database, hour: number): Promise<vo
   ]);
 }
 
-/** Deliveries by origin: of one account in one month, or of every account since the install. */
-export function readUsage(db: D1Database, of?: { accountId: string; month: string }) {
+export function selectUsage(of?: { accountId: string; month: string }): Sql {
   const inAccount = andEquals("account_id", of?.accountId);
   return sql`
     select origin, sum(deliveries) as deliveries from (
       select origin, deliveries from usage where true ${inAccount} ${andEquals("month", of?.month)}
       union all
       select origin, deliveries from ${OPEN_HOURS} ${inAccount} ${of && sql`and ${monthOf(sql`hour`)} = ${of.month}`})
-    group by origin`.rows<{ origin: Origin; deliveries: number }>(db);
+    group by origin`;
 }

@@ -26,9 +26,10 @@ export class GroupCommit<Item, Result> {
 
   constructor(
     private readonly clock: Clock,
-    private readonly write: (items: Item[]) => Promise<Result>,
     /** The share of one write, out of 1, that an item takes. */
     private readonly share: (item: Item) => number,
+    /** The first item is that of the request that makes the write. */
+    private readonly write: (items: [Item, ...Item[]]) => Promise<Result>,
   ) {}
 
   /** Gives the result of the write that took the item. Keep the invocation alive until then: others may depend on it. */

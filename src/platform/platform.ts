@@ -1,6 +1,18 @@
 import { waitUntil } from "cloudflare:workers";
 import { Buffer } from "node:buffer";
-import type { Platform } from "../dependencies.ts";
+import type { Clock } from "../core/clock.ts";
+import type { Random } from "../core/ids.ts";
+import type { Logger } from "./logger.ts";
+
+/** What the runtime provides besides bindings. Tests and the simulation supply their own. */
+export interface Platform {
+  clock: Clock;
+  random: Random;
+  logger: Logger;
+  fetch(url: string, init: RequestInit): Promise<Response>;
+  /** Keeps the current invocation alive until the work ends. */
+  waitUntil(work: Promise<unknown>): void;
+}
 
 const POOL_BYTES = 1024;
 let pool = "";
@@ -27,7 +39,7 @@ export const platform: Platform = {
     fraction: () => Math.random(),
     hex: randomHex,
   },
-  log: (event, fields) => console.log(JSON.stringify({ event, ...fields })),
+  logger: (event, fields) => console.log(JSON.stringify({ event, ...fields })),
   fetch: (url, init) => fetch(url, init),
   waitUntil,
 };

@@ -1,7 +1,6 @@
-import { type Clock, MINUTE, SECOND } from "../core/clock.ts";
+import { type Clock, MINUTE, pause, SECOND } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
 import { KIB, LIMITS, MIB } from "../core/limits.ts";
-import { pause } from "./pause.ts";
 
 /** A body this small never waits. */
 export const SMALL_BODY_BYTES = 64 * KIB;

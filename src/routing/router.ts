@@ -1,12 +1,14 @@
 import { findSubscribers, type Subscriber } from "../config/endpoints.queries.ts";
-import { addChores } from "../config/follow-ups.queries.ts";
+import { addFollowUps } from "../config/follow-ups.queries.ts";
 import { chunks, groupBy, mapLimited } from "../core/collections.ts";
 import { CONNECTIONS, MIB } from "../core/limits.ts";
-import { matches } from "../core/matching.ts";
-import { shardOf } from "../core/message-id.ts";
-import { PROTOCOL } from "../delivery/ports.ts";
-import type { Context, RouteTask } from "../dependencies.ts";
-import { type Message, markRouted, readUnrouted, toParcel } from "../log/messages.ts";
+import { toOutgoing } from "../core/message.ts";
+import { matches } from "../core/subscription.ts";
+import { PROTOCOL } from "../delivery/protocol.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Message, Unrouted } from "../log/message-log.ts";
+
+type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log">;
 
 /** With bodies of up to 32 KiB, a step reads about 6 MB at worst. */
 const STEP = 200;
@@ -18,9 +20,12 @@ const SEQS_PER_TASK = 800;
 const MOST_HANDOVERS = 8000;
 const RETRY_DELAY_SECONDS = 2;
 
-export interface Unrouted {
-  seq: number;
-  ownerId: string;
+/** A queue message. It names messages and carries no body, so it stays small and an erasure need not chase it. */
+export interface RouteTask {
+  protocol: number;
+  seqs: number[];
+  /** Their projects or accounts, so that endpoints can be read at the same time as the messages. */
+  owners: string[];
 }
 
 function toTask(messages: Unrouted[]): RouteTask {
@@ -28,8 +33,8 @@ function toTask(messages: Unrouted[]): RouteTask {
   return { protocol: PROTOCOL, seqs: messages.map(({ seq }) => seq), owners };
 }
 
-export async function enqueue(context: Context, messages: Unrouted[]): Promise<void> {
-  for (const some of chunks(messages, SEQS_PER_TASK)) await context.env.QUEUE.send(toTask(some));
+export async function enqueue(deps: Needs<"queue">, messages: Unrouted[]): Promise<void> {
+  for (const some of chunks(messages, SEQS_PER_TASK)) await deps.queue.send(toTask(some));
 }
 
 /** The message's targets, each with the least version of its configuration that its object must have. */
@@ -63,8 +68,8 @@ function affordable(plans: Plan[], budget: Budget): Plan[] {
 }
 
 /** Gives the seqs that some object did not take. */
-async function routeStep(context: Context, db: D1Database, seqs: number[], owners: string[], budget: Budget) {
-  const [messages, subscribers] = await Promise.all([readUnrouted(db, seqs), findSubscribers(context.config, owners)]);
+async function routeStep(deps: Deps, seqs: number[], owners: string[], budget: Budget) {
+  const [messages, subscribers] = await Promise.all([deps.log.readUnrouted(seqs), findSubscribers(deps.db, owners)]);
   const ofProject = groupBy(subscribers, (endpoint) => endpoint.projectId);
   const all = messages.map((message) => ({
     message,
@@ -74,21 +79,21 @@ async function routeStep(context: Context, db: D1Database, seqs: number[], owner
 
   // The log may show no unfinished delivery of an erased message, so a chore has the sweep watch its objects.
   const erasedAt = plans.flatMap(({ message, targets }) => (message.erased ? targets.map(([id]) => id) : []));
-  if (erasedAt.length > 0) await addChores(context.config, [...new Set(erasedAt)], context.clock.now());
+  if (erasedAt.length > 0) await addFollowUps(deps.db, [...new Set(erasedAt)], deps.clock.now());
 
   const failed = new Set(all.slice(plans.length).map(({ message }) => message.seq));
   const handovers = plans.flatMap(({ message, targets }) => {
-    const parcel = toParcel(message);
-    return targets.map(([target, version]) => ({ target, version, parcel }));
+    const sent = toOutgoing(message);
+    return targets.map(([target, version]) => ({ target, version, sent }));
   });
   const handOver = async ([target, ofTarget]: [string, typeof handovers]) => {
     const version = Math.max(...ofTarget.map((each) => each.version));
-    const parcels = ofTarget.map((each) => each.parcel);
+    const outgoing = ofTarget.map((each) => each.sent);
     try {
-      await context.callObject(target, (object, call) => object.accept(call, version, parcels));
+      await deps.callObject(target, (object, call) => object.accept(call, version, outgoing));
     } catch (error) {
-      context.fault(`hand-over to ${target}`, error);
-      for (const { seq } of parcels) failed.add(seq);
+      deps.fault(`hand-over to ${target}`, error);
+      for (const { seq } of outgoing) failed.add(seq);
     }
   };
   const bytes = plans.reduce((sum, { message }) => sum + (message.body?.length ?? 0), 1);
@@ -102,45 +107,37 @@ async function routeStep(context: Context, db: D1Database, seqs: number[], owner
   const done = plans
     .filter(({ message }) => !failed.has(message.seq))
     .map(({ message, targets }) => ({ seq: message.seq, erased: message.erased, targets: targets.map(([id]) => id) }));
-  const alike = groupBy(done, ({ erased, targets }) => `${erased} ${targets}`);
-  await markRouted(
-    db,
-    [...alike.values()].flatMap((group) =>
-      group.slice(0, 1).map((first) => ({ ...first, seqs: group.map(({ seq }) => seq) })),
-    ),
-  );
+  await deps.log.markRouted(done);
   return [...failed];
 }
 
 /** Hands each message that is still unrouted to its targets' objects. Gives the seqs that need another try. */
-async function route(context: Context, tasks: RouteTask[]): Promise<Set<number>> {
+async function route(deps: Deps, tasks: RouteTask[]): Promise<Set<number>> {
   const ownersOf = new Map(tasks.flatMap(({ seqs, owners }) => seqs.map((seq) => [seq, owners] as const)));
   const failed = new Set<number>();
   const budget = { handovers: MOST_HANDOVERS };
-  for (const [shard, ofShard] of groupBy(ownersOf.keys(), shardOf)) {
-    for (const seqs of chunks(ofShard, STEP)) {
-      const owners = [...new Set([...new Set(seqs.map((seq) => ownersOf.get(seq) ?? []))].flat())];
-      try {
-        for (const seq of await routeStep(context, context.logs.get(shard), seqs, owners, budget)) failed.add(seq);
-      } catch (error) {
-        context.fault("route", error);
-        for (const seq of seqs) failed.add(seq);
-      }
+  for (const seqs of deps.log.partition(ownersOf.keys(), STEP)) {
+    const owners = [...new Set([...new Set(seqs.map((seq) => ownersOf.get(seq) ?? []))].flat())];
+    try {
+      for (const seq of await routeStep(deps, seqs, owners, budget)) failed.add(seq);
+    } catch (error) {
+      deps.fault("route", error);
+      for (const seq of seqs) failed.add(seq);
     }
   }
   return failed;
 }
 
 /** Routes without the Queue, for a request that needs it done before it goes on. */
-export async function routeNow(context: Context, messages: Unrouted[]): Promise<void> {
-  if ((await route(context, [toTask(messages)])).size > 0) throw new Error("An endpoint's object did not answer.");
+export async function routeNow(deps: Deps, messages: Unrouted[]): Promise<void> {
+  if ((await route(deps, [toTask(messages)])).size > 0) throw new Error("An endpoint's object did not answer.");
 }
 
 /** The Queue's consumer. A task that runs out of tries is no loss: its messages stay marked, and the sweep finds them. */
-export async function consume(context: Context, batch: MessageBatch<RouteTask>): Promise<void> {
+export async function consume(deps: Deps, batch: MessageBatch<RouteTask>): Promise<void> {
   // A task from newer code waits for the deploy to reach this consumer.
   const isKnown = (task: RouteTask) => task.protocol <= PROTOCOL;
-  const failed = await route(context, batch.messages.map(({ body }) => body).filter(isKnown));
+  const failed = await route(deps, batch.messages.map(({ body }) => body).filter(isKnown));
   for (const message of batch.messages) {
     if (isKnown(message.body) && !message.body.seqs.some((seq) => failed.has(seq))) message.ack();
     else message.retry({ delaySeconds: RETRY_DELAY_SECONDS * message.attempts });

@@ -1,38 +1,40 @@
 import { syncCallbacks } from "../config/callback-secret.ts";
-import { claimChores, finishChores } from "../config/follow-ups.queries.ts";
+import { claimFollowUps, finishFollowUps } from "../config/follow-ups.queries.ts";
 import { mirrorSource } from "../config/source-mirror.ts";
 import { SECOND } from "../core/clock.ts";
 import { mapLimited } from "../core/collections.ts";
-import type { Context } from "../dependencies.ts";
-import { type Budget, purgeProject } from "./retention.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Budget } from "../log/message-log.ts";
+
+type Deps = Needs<"bucket" | "callObject" | "clock" | "db" | "fault" | "log">;
 
 /** By then no cache or request from before the change is still at work, so a chore done after that stays done. */
 const SETTLE_MS = 30 * SECOND;
 const AGAIN_MS = 15 * SECOND;
-const MOST_CHORES = 1000;
+const MOST_FOLLOW_UPS = 1000;
 
 const usesD1 = (subject: string) => /^(prj|src|acc)_/.test(subject);
 
 /** Says whether nothing is left to do. Every one is safe to repeat. */
-async function doChore(context: Context, subject: string, budget: Budget): Promise<boolean> {
-  if (!usesD1(subject)) return !(await context.callObject(subject, (object, call) => object.sync(call))).unlogged;
+async function doFollowUp(deps: Deps, subject: string, budget: Budget): Promise<boolean> {
+  if (!usesD1(subject)) return !(await deps.callObject(subject, (object, call) => object.sync(call))).unlogged;
   if (budget.steps <= 0) return false;
   budget.steps--;
-  if (subject.startsWith("prj_")) return purgeProject(context, subject, budget);
-  await (subject.startsWith("src_") ? mirrorSource(context, subject) : syncCallbacks(context, subject));
+  if (subject.startsWith("prj_")) return deps.log.purgeProject(subject, budget);
+  await (subject.startsWith("src_") ? mirrorSource(deps, subject) : syncCallbacks(deps, subject));
   return true;
 }
 
 /** Sees changes through to the objects, R2 and the log. One that `budget` does not reach stays for the next sweep. */
-export async function doChores(context: Context, budget: Budget): Promise<void> {
-  const now = context.clock.now();
-  const subjects = (await claimChores(context.config, now, now + AGAIN_MS, MOST_CHORES)).map(({ subject }) => subject);
+export async function doFollowUps(deps: Deps, budget: Budget): Promise<void> {
+  const now = deps.clock.now();
+  const subjects = (await claimFollowUps(deps.db, now, now + AGAIN_MS, MOST_FOLLOW_UPS)).map(({ subject }) => subject);
   const done: string[] = [];
   const attempt = async (subject: string) => {
     try {
-      if (await doChore(context, subject, budget)) done.push(subject);
+      if (await doFollowUp(deps, subject, budget)) done.push(subject);
     } catch (error) {
-      context.fault(`chore for ${subject}`, error);
+      deps.fault(`chore for ${subject}`, error);
     }
   };
   await mapLimited(
@@ -46,5 +48,5 @@ export async function doChores(context: Context, budget: Budget): Promise<void> 
     attempt,
     1,
   );
-  if (done.length > 0) await finishChores(context.config, done, now - SETTLE_MS);
+  if (done.length > 0) await finishFollowUps(deps.db, done, now - SETTLE_MS);
 }

@@ -1,6 +1,6 @@
 import { and, count, eq, isNotNull, sql } from "drizzle-orm";
 import type { ConfigDb } from "../config/db.ts";
-import { addChores } from "../config/follow-ups.queries.ts";
+import { addFollowUps } from "../config/follow-ups.queries.ts";
 import { accounts, endpoints, sources } from "../config/schema.ts";
 
 /** The tables that hold encrypted values. */
@@ -38,5 +38,5 @@ export async function reseal(db: ConfigDb, table: SealedTable, rows: Resealed[],
       .set({ sealed: after, version: sql`${table.version} + 1` })
       .where(and(eq(table.id, id), eq(table.sealed, before))),
   );
-  await db.batch([addChores(db, ids, now), ...updates]);
+  await db.batch([addFollowUps(db, ids, now), ...updates]);
 }

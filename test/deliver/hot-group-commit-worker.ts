@@ -6,8 +6,8 @@ export { EndpointObject } from "../../src/index.ts";
 let writeMs = 0;
 const group = new GroupCommit(
   platform.clock,
-  () => scheduler.wait(writeMs),
   () => 0,
+  () => scheduler.wait(writeMs),
 );
 const submit = group.submit.bind(group);
 

@@ -1,14 +1,14 @@
 import { expect, test, vi } from "vitest";
 import { addRequests } from "../../src/config/sources.queries.ts";
-import { noteRequest } from "../../src/ingest/source-requests.ts";
+import { RequestList } from "../../src/ingest/source-requests.ts";
 
-vi.mock("../../src/store/config/sources.ts");
+vi.mock("../../src/config/sources.queries.ts");
 
 test("an hour's flood costs a write every ten seconds, and every request is counted", async () => {
   vi.useFakeTimers();
   const clock = { now: () => Date.now(), after: (ms, callback) => setTimeout(callback, ms) };
-  const context = { clock, inBackground() {} };
-  const note = (id) => noteRequest(context, "src_1", { id, verdict: "refused", cause: "wrong_signature" });
+  const list = new RequestList({ clock, inBackground() {} });
+  const note = (id) => list.add("src_1", { id, verdict: "refused", cause: "wrong_signature" });
   const writes = () => vi.mocked(addRequests).mock.calls.map(([, , requests]) => requests);
   for (let second = 0; second < 3600; second++) {
     for (let each = 0; each < 10; each++) note(`${second}.${each}`);

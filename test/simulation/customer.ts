@@ -1,4 +1,5 @@
-import { recoverEndpoint, retryMessage } from "../../src/actions/replay.ts";
+import { eraseBody } from "../../src/actions/erase.ts";
+import { recoverEndpoint, resendMessage } from "../../src/actions/replay.ts";
 import { sendTest } from "../../src/actions/test-send.ts";
 import { DEFAULT_ACCOUNT_ID as ACCOUNT } from "../../src/config/accounts.queries.ts";
 import * as endpoints from "../../src/config/endpoints.ts";
@@ -8,10 +9,10 @@ import { createSource } from "../../src/config/sources.ts";
 import type { HooklineError } from "../../src/core/errors.ts";
 import { messageId, seqRange } from "../../src/core/message-id.ts";
 import type { Policy } from "../../src/core/policy.ts";
-import type { Context } from "../../src/dependencies.ts";
+import type { Dependencies } from "../../src/dependencies.ts";
 import { publish, publishCallback } from "../../src/ingest/publish.ts";
 import { storeInbound } from "../../src/ingest/relay.ts";
-import { eraseBody, getMessage } from "../../src/reports/messages.ts";
+import { getMessage } from "../../src/reports/messages.ts";
 import type { Cloud } from "./cloud/cloud.ts";
 
 const CALLER = { role: "admin", accountId: ACCOUNT } as const;
@@ -79,7 +80,7 @@ export class Customer {
   }
 
   /** Gives undefined if it was refused, or had failed too often. */
-  private async ask<T>(name: string, span: Span, work: (context: Context) => Promise<T>, tries = 1) {
+  private async ask<T>(name: string, span: Span, work: (deps: Dependencies) => Promise<T>, tries = 1) {
     const { runtime } = this.cloud;
     this.open++;
     try {
@@ -105,12 +106,12 @@ export class Customer {
   }
 
   addProject(policy?: Partial<Policy>) {
-    return this.cloud.invoke("project", (context) => createProject(context, ACCOUNT, { envelope: "none", policy }));
+    return this.cloud.invoke("project", (deps) => createProject(deps, ACCOUNT, { envelope: "none", policy }));
   }
 
   async addSource(project: Project) {
     const fields = { provider: "none", name: null } as never;
-    return (await this.cloud.invoke("source", (context) => createSource(context, CALLER, project, fields))).source.id;
+    return (await this.cloud.invoke("source", (deps) => createSource(deps, CALLER, project, fields))).source.id;
   }
 
   async addEndpoint(project: Project, policy: Policy, given: Partial<Setup> = {}, accountEvents: string[] = []) {
@@ -147,10 +148,10 @@ export class Customer {
     setups.push(setup);
     endpoint.streakWasCleared ||= Boolean(change.is_active || change.url);
     endpoint.isChanging = true;
-    const save = (context: Context) =>
+    const save = (deps: Dependencies) =>
       change.secret
-        ? endpoints.rotateEndpointSecret(context, CALLER, id, { secret: change.secret, overlapMs: 2000 })
-        : endpoints.updateEndpoint(context, CALLER, id, change);
+        ? endpoints.rotateEndpointSecret(deps, CALLER, id, { secret: change.secret, overlapMs: 2000 })
+        : endpoints.updateEndpoint(deps, CALLER, id, change);
     await this.ask(`edit ${host} ${JSON.stringify(change)}`, setup, save, Infinity);
     endpoint.isChanging = false;
   }
@@ -158,7 +159,7 @@ export class Customer {
   async remove(endpoint: Endpoint) {
     if (endpoint.deletion) return;
     endpoint.deletion = this.span();
-    const remove = (context: Context) => endpoints.deleteEndpoint(context, endpoint.id);
+    const remove = (deps: Dependencies) => endpoints.deleteEndpoint(deps, endpoint.id);
     await this.ask(`delete ${endpoint.host}`, endpoint.deletion, remove, Infinity);
   }
 
@@ -175,10 +176,10 @@ export class Customer {
       project: each.project?.id ?? "",
       payload: slice(each.body),
     }));
-    const send = async (context: Context) =>
+    const send = async (deps: Dependencies) =>
       callbackHost
-        ? [await publishCallback(context, ACCOUNT, `https://${callbackHost}/`, slice(body), idempotencyKey)]
-        : publish(context, ACCOUNT, publications, { isBatch: drafts.length > 1, idempotencyKey });
+        ? [await publishCallback(deps, ACCOUNT, `https://${callbackHost}/`, slice(body), idempotencyKey)]
+        : publish(deps, ACCOUNT, publications, { isBatch: drafts.length > 1, idempotencyKey });
     const keys = await this.ask(`publish ${drafts.length}`, span, send, tries);
     for (const [index, key] of (keys ?? []).entries()) Object.assign(messages[index], span, { id: messageId(key) });
   }
@@ -197,7 +198,7 @@ export class Customer {
       contentType: null,
       headers: null,
     };
-    const store = (context: Context) => storeInbound(context, project.shard, fields, Buffer.from(body));
+    const store = (deps: Dependencies) => storeInbound(deps, project.shard, fields, Buffer.from(body));
     const stored = await this.ask("relay", message, store, tries);
     if (typeof stored === "object") message.id = messageId(stored);
   }
@@ -205,28 +206,27 @@ export class Customer {
   async resend(message: Message, { id: target, host }: Endpoint) {
     const resend = { ...this.span(), target };
     message.resends.push(resend);
-    await this.ask(`resend ${message.id} ${host}`, resend, (c) => retryMessage(c, CALLER, message.id ?? "", target));
+    await this.ask(`resend ${message.id} ${host}`, resend, (c) => resendMessage(c, CALLER, message.id ?? "", target));
   }
 
   async erase(message: Message) {
     if (message.erasure) return;
     message.erasure = this.span();
-    const erase = async (context: Context) => eraseBody(context, await getMessage(context, CALLER, message.id ?? ""));
+    const erase = async (deps: Dependencies) => eraseBody(deps, await getMessage(deps, CALLER, message.id ?? ""));
     await this.ask(`erase ${message.id}`, message.erasure, erase, 2);
   }
 
   recover(endpoint: Endpoint) {
     const span = this.span();
     endpoint.recovers.push(span);
-    return this.ask(`recover ${endpoint.host}`, span, async (context) => {
-      const owned = await endpoints.getEndpoint(context, CALLER, endpoint.id);
-      return recoverEndpoint(context, CALLER, owned.endpoint, seqRange(), false);
+    return this.ask(`recover ${endpoint.host}`, span, async (deps) => {
+      const owned = await endpoints.getEndpoint(deps, CALLER, endpoint.id);
+      return recoverEndpoint(deps, CALLER, owned.endpoint, seqRange(), false);
     });
   }
 
   async test({ id: target, host }: Endpoint) {
-    const send = async (context: Context) =>
-      sendTest(context, await endpoints.getEndpoint(context, CALLER, target), {});
+    const send = async (deps: Dependencies) => sendTest(deps, await endpoints.getEndpoint(deps, CALLER, target), {});
     const sent = (await this.ask(`test ${host}`, this.span(), send))?.genuine;
     if (sent) this.tests.push({ target, id: sent.messageId, succeeded: sent.attempt.error === null });
   }

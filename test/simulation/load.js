@@ -29,7 +29,10 @@ export async function loadSimulation() {
       platform: "node",
       mainFields: ["module", "main"],
       loader: { ".sql": "text" },
-      alias: { "node-sqlite3-wasm": sqlite },
+      alias: {
+        "node-sqlite3-wasm": sqlite,
+        "cloudflare:workers": join(import.meta.dirname, "cloud/workers-module.ts"),
+      },
       external: [sqlite],
     });
     return require(outfile);

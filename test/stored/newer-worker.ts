@@ -27,7 +27,7 @@ export default {
   queue(batch, env) {
     const messages = batch.messages.map((message) => {
       const noting = (outcome) => (options) => {
-        platform.log("queue", { outcome });
+        platform.logger("queue", { outcome });
         message[outcome](options);
       };
       const body = fromNewerCode("queue", message.body);

@@ -4,7 +4,7 @@ import * as accounts from "../../config/accounts.ts";
 import { getProject } from "../../config/projects.ts";
 import type { Account, ApiKey } from "../../config/schema.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Needs } from "../../dependencies.ts";
 import { PageQuery, pageById, pageOf } from "../paging.ts";
 import { Email, Name, Timestamp } from "./fields.ts";
 import { ACCESS, operation } from "./operation.ts";
@@ -31,11 +31,11 @@ const toFields = (body: z.output<typeof AccountInput>): accounts.AccountFields =
   freeQuota: body.free_quota,
 });
 
-const showAccount = (context: Context, account: Account): z.input<typeof AccountOutput> => ({
+const showAccount = (deps: Needs<"settings">, account: Account): z.input<typeof AccountOutput> => ({
   id: account.id,
   name: account.name,
   notify_email: account.notifyEmail,
-  free_quota: accounts.freeQuotaOf(context, account),
+  free_quota: accounts.freeQuotaOf(deps, account),
   created_at: toRfc3339(account.createdAt),
 });
 
@@ -65,9 +65,9 @@ const Me = z
 export const accountOperations = [
   operation(
     { id: "getMe", method: "get", path: "/v1/me", summary: "What this token is", access: "anyToken", reply: Me },
-    async ({ context, caller }) => {
-      const project = caller.portal && (await getProject(context, caller, caller.portal.projectId));
-      const { name, logo, color } = context.settings.portal;
+    async ({ deps, caller }) => {
+      const project = caller.portal && (await getProject(deps, caller, caller.portal.projectId));
+      const { name, logo, color } = deps.settings.portal;
       return {
         role: caller.role,
         account_id: caller.accountId,
@@ -88,9 +88,9 @@ export const accountOperations = [
       status: 201,
       reply: AccountOutput.extend({ api_key: z.string().describe("Shown only here.") }),
     },
-    async ({ context, body }) => {
-      const { account, token } = await accounts.createAccount(context, toFields(body));
-      return { ...showAccount(context, account), api_key: token };
+    async ({ deps, body }) => {
+      const { account, token } = await accounts.createAccount(deps, toFields(body));
+      return { ...showAccount(deps, account), api_key: token };
     },
   ),
   operation(
@@ -103,12 +103,12 @@ export const accountOperations = [
       query: PageQuery,
       reply: pageOf(AccountOutput),
     },
-    ({ context, query }) =>
+    ({ deps, query }) =>
       pageById(
         query,
         "accounts",
-        (page) => listAccounts(context.config, page),
-        (account) => showAccount(context, account),
+        (page) => listAccounts(deps.db, page),
+        (account) => showAccount(deps, account),
       ),
   ),
   operation(
@@ -120,7 +120,7 @@ export const accountOperations = [
       access: "admin",
       reply: AccountOutput,
     },
-    async ({ context, params }) => showAccount(context, await accounts.getAccount(context, params.id)),
+    async ({ deps, params }) => showAccount(deps, await accounts.getAccount(deps, params.id)),
   ),
   operation(
     {
@@ -132,8 +132,7 @@ export const accountOperations = [
       body: AccountInput,
       reply: AccountOutput,
     },
-    async ({ context, params, body }) =>
-      showAccount(context, await accounts.updateAccount(context, params.id, toFields(body))),
+    async ({ deps, params, body }) => showAccount(deps, await accounts.updateAccount(deps, params.id, toFields(body))),
   ),
   operation(
     {
@@ -149,9 +148,9 @@ export const accountOperations = [
       status: 201,
       reply: KeyOutput.extend({ key: z.string().describe("Shown only here.") }),
     },
-    async ({ context, caller, body }) => {
+    async ({ deps, caller, body }) => {
       const { key, token } = await accounts.createApiKey(
-        context,
+        deps,
         caller.accountId,
         body.name ?? null,
         body.scope ?? "full",
@@ -169,8 +168,8 @@ export const accountOperations = [
       query: PageQuery,
       reply: pageOf(KeyOutput),
     },
-    ({ context, caller, query }) =>
-      pageById(query, "keys", (page) => listApiKeys(context.config, caller.accountId, page), showKey),
+    ({ deps, caller, query }) =>
+      pageById(query, "keys", (page) => listApiKeys(deps.db, caller.accountId, page), showKey),
   ),
   operation(
     {
@@ -181,6 +180,6 @@ export const accountOperations = [
       access: "account",
       status: 204,
     },
-    ({ context, caller, params }) => accounts.revokeApiKey(context, caller.accountId, params.id),
+    ({ deps, caller, params }) => accounts.revokeApiKey(deps, caller.accountId, params.id),
   ),
 ];

@@ -4,7 +4,7 @@ import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
 import { maskValues } from "../../core/headers.ts";
 import { resolvePolicy } from "../../core/policy.ts";
 import { SIGNATURES } from "../../core/signing-keys.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Needs } from "../../dependencies.ts";
 import { Email, EventTypeName, line, paragraph, Reference, Timestamp, Url } from "./fields.ts";
 import { Policy, PolicySetting } from "./policies.ts";
 import { SecretInput, SecretOutput, showSecret } from "./secrets.ts";
@@ -90,7 +90,7 @@ export function showEndpoint({ endpoint, project }: OwnedEndpoint): z.input<type
 
 export const CreatedEndpoint = EndpointOutput.extend(SecretOutput.shape).openapi("CreatedEndpoint");
 
-export const showCreated = (context: Context, owned: OwnedEndpoint): z.input<typeof CreatedEndpoint> => ({
+export const showCreated = (deps: Needs<"clock" | "vault">, owned: OwnedEndpoint): z.input<typeof CreatedEndpoint> => ({
   ...showEndpoint(owned),
-  ...showSecret(context, secretsOf(context, owned.endpoint).keys),
+  ...showSecret(deps, secretsOf(deps, owned.endpoint).keys),
 });

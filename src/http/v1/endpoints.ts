@@ -4,7 +4,7 @@ import { listEndpoints } from "../../config/endpoints.queries.ts";
 import * as endpoints from "../../config/endpoints.ts";
 import { getProject } from "../../config/projects.ts";
 import { toRfc3339OrNull } from "../../core/clock.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Needs } from "../../dependencies.ts";
 import { heldExpiresAt, readActivity } from "../../reports/stats.ts";
 import { PAGE, page, pageOf } from "../paging.ts";
 import {
@@ -28,18 +28,18 @@ const ListQuery = z.strictObject({
 const EndpointPage = pageOf(EndpointOutput.extend({ activity: z.array(BucketOutput).optional() }));
 
 function list(
-  context: Context,
+  deps: Needs<"clock" | "db" | "log">,
   caller: Caller,
   query: z.output<typeof ListQuery>,
   projectId = caller.portal?.projectId,
 ) {
   return page(query, {
     list: "endpoints",
-    read: (ids) => listEndpoints(context.config, { ...endpointScope(caller), projectId }, ids, query),
+    read: (ids) => listEndpoints(deps.db, { ...endpointScope(caller), projectId }, ids, query),
     position: ({ endpoint }) => endpoint.id,
     async show(rows) {
       const ids = rows.map(({ endpoint }) => endpoint.id);
-      const activityOf = query.include && (await readActivity(context, caller.accountId, 24, ids));
+      const activityOf = query.include && (await readActivity(deps, caller.accountId, 24, ids));
       return rows.map((row) => ({ ...showEndpoint(row), activity: activityOf?.(row.endpoint.id).map(showBucket) }));
     },
   });
@@ -60,10 +60,10 @@ export const endpointOperations = [
       status: 201,
       reply: CreatedEndpoint,
     },
-    async ({ context, caller, params, body }) => {
-      const project = await getProject(context, caller, params.project);
-      const endpoint = await endpoints.createEndpoint(context, caller, project, body);
-      return showCreated(context, { endpoint, project });
+    async ({ deps, caller, params, body }) => {
+      const project = await getProject(deps, caller, params.project);
+      const endpoint = await endpoints.createEndpoint(deps, caller, project, body);
+      return showCreated(deps, { endpoint, project });
     },
   ),
   operation(
@@ -76,8 +76,8 @@ export const endpointOperations = [
       query: ListQuery,
       reply: EndpointPage,
     },
-    async ({ context, caller, params, query }) =>
-      list(context, caller, query, (await getProject(context, caller, params.project)).id),
+    async ({ deps, caller, params, query }) =>
+      list(deps, caller, query, (await getProject(deps, caller, params.project)).id),
   ),
   operation(
     {
@@ -89,7 +89,7 @@ export const endpointOperations = [
       query: ListQuery,
       reply: EndpointPage,
     },
-    ({ context, caller, query }) => list(context, caller, query),
+    ({ deps, caller, query }) => list(deps, caller, query),
   ),
   operation(
     {
@@ -102,9 +102,9 @@ export const endpointOperations = [
         held_expires_at: Timestamp.nullable().describe("When retention removes its oldest held delivery."),
       }),
     },
-    async ({ context, caller, params }) => {
-      const owned = await endpoints.getEndpoint(context, caller, params.id);
-      return { ...showEndpoint(owned), held_expires_at: toRfc3339OrNull(await heldExpiresAt(context, owned)) };
+    async ({ deps, caller, params }) => {
+      const owned = await endpoints.getEndpoint(deps, caller, params.id);
+      return { ...showEndpoint(owned), held_expires_at: toRfc3339OrNull(await heldExpiresAt(deps, owned)) };
     },
   ),
   operation(
@@ -119,8 +119,8 @@ export const endpointOperations = [
       body: EndpointChanges,
       reply: EndpointOutput,
     },
-    async ({ context, caller, params, body }) =>
-      showEndpoint(await endpoints.updateEndpoint(context, caller, params.id, body)),
+    async ({ deps, caller, params, body }) =>
+      showEndpoint(await endpoints.updateEndpoint(deps, caller, params.id, body)),
   ),
   operation(
     {
@@ -131,9 +131,9 @@ export const endpointOperations = [
       access: "portalWrite",
       status: 204,
     },
-    async ({ context, caller, params }) => {
-      const { endpoint } = await endpoints.getEndpoint(context, caller, params.id);
-      await endpoints.deleteEndpoint(context, endpoint.id);
+    async ({ deps, caller, params }) => {
+      const { endpoint } = await endpoints.getEndpoint(deps, caller, params.id);
+      await endpoints.deleteEndpoint(deps, endpoint.id);
     },
   ),
 ];

@@ -54,8 +54,8 @@ export const eventTypeOperations = [
       query: PageQuery,
       reply: pageOf(EventTypeOutput),
     },
-    ({ context, caller, query }) =>
-      pageById(query, "types", (page) => listEventTypes(context.config, caller.accountId, page), show),
+    ({ deps, caller, query }) =>
+      pageById(query, "types", (page) => listEventTypes(deps.db, caller.accountId, page), show),
   ),
   operation(
     {
@@ -66,8 +66,8 @@ export const eventTypeOperations = [
       access: "portalRead",
       reply: EventTypeOutput,
     },
-    async ({ context, caller, params }) => {
-      const entry = await findEventType(context, caller.accountId, params.type);
+    async ({ deps, caller, params }) => {
+      const entry = await findEventType(deps, caller.accountId, params.type);
       if (!entry) throw notFound("event type");
       return show(entry);
     },
@@ -82,9 +82,9 @@ export const eventTypeOperations = [
       body: Fields.partial(),
       reply: EventTypeOutput,
     },
-    async ({ context, caller, params, body, text }) =>
+    async ({ deps, caller, params, body, text }) =>
       show(
-        await saveEventType(context, {
+        await saveEventType(deps, {
           accountId: caller.accountId,
           type: check(Params, params).type,
           description: body.description ?? null,
@@ -102,6 +102,6 @@ export const eventTypeOperations = [
       access: "account",
       status: 204,
     },
-    ({ context, caller, params }) => deleteEventType(context, caller.accountId, params.type),
+    ({ deps, caller, params }) => deleteEventType(deps, caller.accountId, params.type),
   ),
 ];

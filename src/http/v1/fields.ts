@@ -3,7 +3,7 @@ import { invalid } from "../../core/errors.ts";
 import { member, type Slice } from "../../core/json-text.ts";
 import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
 import { type SeqRange, seqRange } from "../../core/message-id.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Needs } from "../../dependencies.ts";
 import { check } from "../request.ts";
 
 /** One line of text. */
@@ -69,8 +69,8 @@ export const PAYLOAD_LIMIT = {
 };
 
 /** Where the outside world reaches this Worker. */
-export const publicOrigin = (context: Context, request: Request): string =>
-  context.settings.publicUrl ?? new URL(request.url).origin;
+export const publicOrigin = (deps: Needs<"settings">, request: Request): string =>
+  deps.settings.publicUrl ?? new URL(request.url).origin;
 
 export const IdempotencyKey = Reference.optional().describe(
   "A repeat of a request with the same key returns the first result.",

@@ -18,9 +18,9 @@ export const listenerOperations = [
       status: 201,
       reply: CreatedEndpoint,
     },
-    async ({ context, caller, params, body }) => {
-      const project = await getProject(context, caller, params.project);
-      return showCreated(context, { project, endpoint: await createListener(context, caller, project, body) });
+    async ({ deps, caller, params, body }) => {
+      const project = await getProject(deps, caller, params.project);
+      return showCreated(deps, { project, endpoint: await createListener(deps, caller, project, body) });
     },
   ),
   operation(
@@ -32,8 +32,8 @@ export const listenerOperations = [
       access: "account",
       status: 101,
     },
-    ({ context, caller, params, request }) =>
-      connectListener(context, caller, params.id, () => {
+    ({ deps, caller, params, request }) =>
+      connectListener(deps, caller, params.id, () => {
         if (request.headers.get("upgrade")?.toLowerCase() === "websocket") return request;
         throw invalid("Upgrade", "This route takes a WebSocket.");
       }),

@@ -1,11 +1,10 @@
 import { z } from "@hono/zod-openapi";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
-import { STATUSES, type Standing, TRIGGERS } from "../../core/delivery.ts";
+import { STATUSES, TRIGGERS } from "../../core/delivery.ts";
 import { sha256, sortable } from "../../core/ids.ts";
 import { endpointIdOf, ORIGINS } from "../../core/message.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
-import type { LastAttempt, LoggedAttempt } from "../../log/deliveries.ts";
-import type { Message } from "../../log/messages.ts";
+import type { LoggedAttempt, LoggedDelivery, Message } from "../../log/message-log.ts";
 import type { StatusCounts } from "../../reports/messages.ts";
 import { Timestamp } from "./fields.ts";
 
@@ -73,17 +72,20 @@ export const DeliveryOutput = z
   })
   .openapi("Delivery");
 
-type Shown = Standing & { message: Message; target: string; lastAttempt: LastAttempt | null };
-
-export const showDelivery = ({ message, target, lastAttempt, ...standing }: Shown): z.input<typeof DeliveryOutput> => ({
+export const showDelivery = ({
+  message,
+  target,
+  lastAttempt,
+  ...state
+}: LoggedDelivery): z.input<typeof DeliveryOutput> => ({
   message_id: messageId(message),
   endpoint_id: endpointIdOf(target),
   origin: message.origin,
   type: message.type,
   event_id: message.eventId,
-  status: standing.status,
-  attempt_count: standing.attemptCount,
-  next_attempt_at: toRfc3339OrNull(standing.nextAttemptAt),
+  status: state.status,
+  attempt_count: state.attemptCount,
+  next_attempt_at: toRfc3339OrNull(state.nextAttemptAt),
   last_attempt: lastAttempt && {
     status_code: lastAttempt.statusCode,
     error: lastAttempt.error,

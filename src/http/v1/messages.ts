@@ -1,11 +1,8 @@
 import { z } from "@hono/zod-openapi";
+import { eraseBody } from "../../actions/erase.ts";
 import { getEndpoint } from "../../config/endpoints.ts";
-import type { Standing } from "../../core/delivery.ts";
 import type { SeqRange } from "../../core/message-id.ts";
-import type { Context } from "../../dependencies.ts";
-import { addLastAttempts } from "../../log/deliveries.ts";
-import type { Message } from "../../log/messages.ts";
-import * as log from "../../reports/messages.ts";
+import * as messages from "../../reports/messages.ts";
 import { badCursor, PAGE, PageQuery, page, pageOf } from "../paging.ts";
 import { Reference, TimeInput, windowOf } from "./fields.ts";
 import {
@@ -42,13 +39,6 @@ function rangeOf(query: z.output<typeof DeliveryQuery>, before: string | undefin
   return { from, to: Math.min(to, Number(before ?? to)) };
 }
 
-/** Newest message first. */
-async function showDeliveries(context: Context, deliveries: (Standing & { message: Message; target: string })[]) {
-  const keyed = deliveries.map((delivery) => ({ ...delivery, seq: delivery.message.seq }));
-  const found = await context.logs.bySeq(keyed, ({ seq }) => seq, addLastAttempts);
-  return found.sort((a, b) => b.seq - a.seq).map(showDelivery);
-}
-
 const path = "/v1/messages/{id}";
 const reads = { method: "get", access: "portalRead" } as const;
 
@@ -63,13 +53,13 @@ export const messageOperations = [
       query: MessageQuery,
       reply: pageOf(MessageOutput),
     },
-    ({ context, caller, query }) => {
+    ({ deps, caller, query }) => {
       const { project, origin, type, status, event_id: eventId, source: sourceId } = query;
       const filters = { project, origin, type, status, eventId, sourceId };
       return page(query, {
         list: "messages",
         read: ({ limit, before }) =>
-          log.listMessages(context, caller, { ...filters, range: rangeOf(query, before) }, limit),
+          messages.listMessages(deps, caller, { ...filters, range: rangeOf(query, before) }, limit),
         position: ({ message }) => String(message.seq),
         show: (rows) => rows.map(({ message, counts }) => showMessage(message, counts)),
       });
@@ -83,16 +73,10 @@ export const messageOperations = [
       summary: "Get a message with its deliveries",
       reply: MessageOutput.extend({ deliveries: z.array(DeliveryOutput) }),
     },
-    async ({ context, caller, params }) => {
-      const message = await log.getMessage(context, caller, params.id);
-      const deliveries = await log.deliveriesOf(context, message);
-      return {
-        ...showMessage(message, log.countStatuses(deliveries)),
-        deliveries: await showDeliveries(
-          context,
-          deliveries.map((delivery) => ({ ...delivery, message })),
-        ),
-      };
+    async ({ deps, caller, params }) => {
+      const message = await messages.getMessage(deps, caller, params.id);
+      const deliveries = await messages.deliveriesOf(deps, message);
+      return { ...showMessage(message, messages.countStatuses(deliveries)), deliveries: deliveries.map(showDelivery) };
     },
   ),
   operation(
@@ -103,8 +87,8 @@ export const messageOperations = [
       summary: "Download the exact bytes that are sent",
       reply: "application/octet-stream",
     },
-    async ({ context, caller, params }) => {
-      const message = await log.getMessage(context, caller, params.id, true);
+    async ({ deps, caller, params }) => {
+      const message = await messages.getMessage(deps, caller, params.id);
       // A provider chooses the content type, so a browser must never be allowed to render the body.
       const headers = {
         "content-type": message.contentType ?? "application/octet-stream",
@@ -113,7 +97,7 @@ export const messageOperations = [
         "x-content-type-options": "nosniff",
         "cache-control": "no-store",
       };
-      return new Response(await log.openBody(context, message), { headers });
+      return new Response(await messages.openBody(deps, message), { headers });
     },
   ),
   operation(
@@ -125,7 +109,7 @@ export const messageOperations = [
       access: "account",
       status: 204,
     },
-    async ({ context, caller, params }) => log.eraseBody(context, await log.getMessage(context, caller, params.id)),
+    async ({ deps, caller, params }) => eraseBody(deps, await messages.getMessage(deps, caller, params.id)),
   ),
   operation(
     {
@@ -136,11 +120,11 @@ export const messageOperations = [
       query: PageQuery,
       reply: pageOf(AttemptOutput),
     },
-    async ({ context, caller, params, query }) => {
-      const message = await log.getMessage(context, caller, params.id);
+    async ({ deps, caller, params, query }) => {
+      const message = await messages.getMessage(deps, caller, params.id);
       return page(query, {
         list: "attempts",
-        read: (next) => log.listAttempts(context, message, next),
+        read: (next) => deps.log.readAttempts(message, next),
         position: (attempt) => attempt.position,
         show: (rows) => rows.map((attempt) => showAttempt(message, attempt)),
       });
@@ -155,18 +139,14 @@ export const messageOperations = [
       query: DeliveryQuery,
       reply: pageOf(DeliveryOutput),
     },
-    async ({ context, caller, params, query }) => {
-      const owned = await getEndpoint(context, caller, params.id);
+    async ({ deps, caller, params, query }) => {
+      const owned = await getEndpoint(deps, caller, params.id);
       return page(query, {
         list: "deliveries",
         read: ({ limit, before }) =>
-          log.listDeliveries(context, caller, owned, { status: query.status, range: rangeOf(query, before) }, limit),
+          messages.listDeliveries(deps, caller, owned, { status: query.status, range: rangeOf(query, before) }, limit),
         position: ({ message }) => String(message.seq),
-        show: (rows) =>
-          showDeliveries(
-            context,
-            rows.map(({ message, standing }) => ({ ...standing, message, target: params.id })),
-          ),
+        show: (rows) => rows.map(showDelivery),
       });
     },
   ),

@@ -1,6 +1,6 @@
 import type { z } from "@hono/zod-openapi";
 import type { Caller, Role } from "../../config/access.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Dependencies } from "../../dependencies.ts";
 
 const OPERATOR = ["admin", "full"] as const;
 
@@ -41,7 +41,7 @@ export interface Declaration<
 }
 
 export interface Input<Path = string, Query = unknown, Body = unknown> {
-  context: Context;
+  deps: Dependencies;
   caller: Caller;
   request: Request;
   params: Record<PathParams<Path>, string>;

@@ -64,7 +64,7 @@ export const projectOperations = [
       status: 201,
       reply: ProjectOutput,
     },
-    async ({ context, caller, body }) => show(await projects.createProject(context, caller.accountId, toFields(body))),
+    async ({ deps, caller, body }) => show(await projects.createProject(deps, caller.accountId, toFields(body))),
   ),
   operation(
     {
@@ -76,12 +76,12 @@ export const projectOperations = [
       query: PageQuery.extend({ search: line(200).optional().describe("Part of the name, the uid or the id.") }),
       reply: pageOf(ProjectOutput),
     },
-    ({ context, caller, query }) =>
-      pageById(query, "projects", (page) => listProjects(context.config, caller.accountId, page, query.search), show),
+    ({ deps, caller, query }) =>
+      pageById(query, "projects", (page) => listProjects(deps.db, caller.accountId, page, query.search), show),
   ),
   operation(
     { id: "getProject", method: "get", path, summary: "Get a project", access, reply: ProjectOutput },
-    async ({ context, caller, params }) => show(await projects.getProject(context, caller, params.project)),
+    async ({ deps, caller, params }) => show(await projects.getProject(deps, caller, params.project)),
   ),
   operation(
     {
@@ -93,9 +93,9 @@ export const projectOperations = [
       body: ProjectInput,
       reply: ProjectOutput,
     },
-    async ({ context, caller, params, body }) => {
-      const { id } = await projects.getProject(context, caller, params.project);
-      return show(await projects.updateProject(context, id, toFields(body)));
+    async ({ deps, caller, params, body }) => {
+      const { id } = await projects.getProject(deps, caller, params.project);
+      return show(await projects.updateProject(deps, id, toFields(body)));
     },
   ),
   operation(
@@ -107,8 +107,8 @@ export const projectOperations = [
       access,
       status: 204,
     },
-    async ({ context, caller, params }) =>
-      projects.deleteProject(context, await projects.getProject(context, caller, params.project)),
+    async ({ deps, caller, params }) =>
+      projects.deleteProject(deps, await projects.getProject(deps, caller, params.project)),
   ),
   operation(
     {
@@ -129,12 +129,12 @@ export const projectOperations = [
       status: 201,
       reply: z.object({ url: z.string(), token: z.string(), expires_at: Timestamp }).openapi("PortalLink"),
     },
-    async ({ context, caller, params, body, request }) => {
-      const project = await projects.getProject(context, caller, params.project);
-      const { token, expiresAt } = newPortalToken(context, project, body.expires_in ?? 3600, body.read_only ?? false);
+    async ({ deps, caller, params, body, request }) => {
+      const project = await projects.getProject(deps, caller, params.project);
+      const { token, expiresAt } = newPortalToken(deps, project, body.expires_in ?? 3600, body.read_only ?? false);
       // In the fragment, which a browser sends to no server.
       return {
-        url: `${publicOrigin(context, request)}/portal#token=${token}`,
+        url: `${publicOrigin(deps, request)}/portal#token=${token}`,
         token,
         expires_at: toRfc3339(expiresAt),
       };

@@ -3,7 +3,7 @@ import { toRfc3339 } from "../../core/clock.ts";
 import { elements } from "../../core/json-text.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Dependencies } from "../../dependencies.ts";
 import * as service from "../../ingest/publish.ts";
 import { EventTypeName, Json, jsonText, PAYLOAD_LIMIT, Reference, TimeInput, Timestamp, Url } from "./fields.ts";
 import { operation } from "./operation.ts";
@@ -48,7 +48,7 @@ const toPublication = (project: string, input: z.output<typeof MessageInput>, te
 });
 
 interface Submission<Body> {
-  context: Context;
+  deps: Dependencies;
   caller: { accountId: string };
   body: Body;
   text: string;
@@ -59,9 +59,9 @@ export async function publishOne(
   project: string,
   submission: Submission<z.output<typeof MessageInput>>,
 ): Promise<Receipt> {
-  const { context, caller, body, text, idempotencyKey } = submission;
+  const { deps, caller, body, text, idempotencyKey } = submission;
   const publications = [toPublication(project, body, text)];
-  const [published] = await service.publish(context, caller.accountId, publications, {
+  const [published] = await service.publish(deps, caller.accountId, publications, {
     isBatch: false,
     idempotencyKey,
   });
@@ -69,12 +69,12 @@ export async function publishOne(
 }
 
 export async function publishBatch(submission: Submission<z.output<typeof BatchInput>>): Promise<Receipt[]> {
-  const { context, caller, body, text, idempotencyKey } = submission;
+  const { deps, caller, body, text, idempotencyKey } = submission;
   const texts = elements(jsonText(text, "messages").text);
   const publications = body.messages.map((message, index) =>
     toPublication(message.project, message, texts[index] ?? ""),
   );
-  return (await service.publish(context, caller.accountId, publications, { isBatch: true, idempotencyKey })).map(
+  return (await service.publish(deps, caller.accountId, publications, { isBatch: true, idempotencyKey })).map(
     toReceipt,
   );
 }
@@ -123,9 +123,9 @@ export const publishOperations = [
       body: EventInput,
       reply: Receipt,
     },
-    async ({ context, caller, body, text, idempotencyKey }) => {
+    async ({ deps, caller, body, text, idempotencyKey }) => {
       const event = { type: body.type, payload: jsonText(text, "payload"), eventId: body.event_id ?? undefined };
-      return toReceipt(await service.publishAccountEvent(context, caller.accountId, event, idempotencyKey));
+      return toReceipt(await service.publishAccountEvent(deps, caller.accountId, event, idempotencyKey));
     },
   ),
   operation(
@@ -149,13 +149,13 @@ export const publishOperations = [
         .object({ id: z.string().nullable().describe("Null for a dry run."), duplicate: z.boolean() })
         .openapi("CallbackReceipt"),
     },
-    async ({ context, caller, body, text, idempotencyKey }) => {
+    async ({ deps, caller, body, text, idempotencyKey }) => {
       if (body.dry_run) {
-        service.checkCallbackUrl(context, body.webhook_url);
+        service.checkCallbackUrl(deps, body.webhook_url);
         return { id: null, duplicate: false };
       }
       const json = jsonText(text, "body");
-      const accepted = await service.publishCallback(context, caller.accountId, body.webhook_url, json, idempotencyKey);
+      const accepted = await service.publishCallback(deps, caller.accountId, body.webhook_url, json, idempotencyKey);
       return { id: messageId(accepted), duplicate: accepted.duplicate };
     },
   ),

@@ -1,5 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { recoverEndpoint, retryMessage } from "../../actions/replay.ts";
+import { recoverEndpoint, resendMessage } from "../../actions/replay.ts";
 import { sendTest } from "../../actions/test-send.ts";
 import { getEndpoint } from "../../config/endpoints.ts";
 import { member } from "../../core/json-text.ts";
@@ -47,8 +47,8 @@ export const replayOperations = [
       status: 202,
       reply: Count,
     },
-    async ({ context, caller, params, body }) => ({
-      count: await retryMessage(context, caller, params.id, body.endpoint_id),
+    async ({ deps, caller, params, body }) => ({
+      count: await resendMessage(deps, caller, params.id, body.endpoint_id),
     }),
   ),
   operation(
@@ -64,9 +64,9 @@ export const replayOperations = [
       status: 202,
       reply: Count,
     },
-    async ({ context, caller, params, body }) => {
-      const { endpoint } = await getEndpoint(context, caller, params.id);
-      return { count: await recoverEndpoint(context, caller, endpoint, windowOf(body), body.dry_run ?? false) };
+    async ({ deps, caller, params, body }) => {
+      const { endpoint } = await getEndpoint(deps, caller, params.id);
+      return { count: await recoverEndpoint(deps, caller, endpoint, windowOf(body), body.dry_run ?? false) };
     },
   ),
   operation(
@@ -88,9 +88,9 @@ export const replayOperations = [
       bodyLimit: PAYLOAD_LIMIT,
       reply: TestResult,
     },
-    async ({ context, caller, params, body, text }) => {
+    async ({ deps, caller, params, body, text }) => {
       const request = { type: body.type, payload: member(text, "payload"), checkSignature: body.check_signature };
-      const { genuine, forged } = await sendTest(context, await getEndpoint(context, caller, params.id), request);
+      const { genuine, forged } = await sendTest(deps, await getEndpoint(deps, caller, params.id), request);
       const { error, statusCode, durationMs, responseBody } = genuine.attempt;
       return {
         success: error === null,

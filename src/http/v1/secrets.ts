@@ -3,7 +3,7 @@ import { accountWithSecret, callbackKeysOf, rotateCallbackSecret } from "../../c
 import { getEndpoint, type Rotation, rotateEndpointSecret, secretsOf } from "../../config/endpoints.ts";
 import { SECOND, toRfc3339OrNull } from "../../core/clock.ts";
 import { type KeyRing, reveal } from "../../core/signing-keys.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Needs } from "../../dependencies.ts";
 import { line, Timestamp } from "./fields.ts";
 import { operation } from "./operation.ts";
 
@@ -24,8 +24,8 @@ export const SecretOutput = z
   })
   .openapi("Secret");
 
-export function showSecret(context: Context, keys: KeyRing): z.input<typeof SecretOutput> {
-  const { secret, standard, previousExpiresAt } = reveal(keys, context.clock.now());
+export function showSecret(deps: Needs<"clock">, keys: KeyRing): z.input<typeof SecretOutput> {
+  const { secret, standard, previousExpiresAt } = reveal(keys, deps.clock.now());
   return { secret, standard_webhooks_secret: standard, previous_secret_expires_at: toRfc3339OrNull(previousExpiresAt) };
 }
 
@@ -57,9 +57,9 @@ export const secretOperations = [
       access: "portalWrite",
       reply,
     },
-    async ({ context, caller, params }) => {
-      const { endpoint } = await getEndpoint(context, caller, params.id);
-      return showSecret(context, secretsOf(context, endpoint).keys);
+    async ({ deps, caller, params }) => {
+      const { endpoint } = await getEndpoint(deps, caller, params.id);
+      return showSecret(deps, secretsOf(deps, endpoint).keys);
     },
   ),
   operation(
@@ -72,9 +72,9 @@ export const secretOperations = [
       body: RotationInput,
       reply,
     },
-    async ({ context, caller, params, body }) => {
-      const { endpoint } = await rotateEndpointSecret(context, caller, params.id, toRotation(body));
-      return showSecret(context, secretsOf(context, endpoint).keys);
+    async ({ deps, caller, params, body }) => {
+      const { endpoint } = await rotateEndpointSecret(deps, caller, params.id, toRotation(body));
+      return showSecret(deps, secretsOf(deps, endpoint).keys);
     },
   ),
   operation(
@@ -86,8 +86,7 @@ export const secretOperations = [
       access: "account",
       reply,
     },
-    async ({ context, caller }) =>
-      showSecret(context, callbackKeysOf(context, await accountWithSecret(context, caller.accountId))),
+    async ({ deps, caller }) => showSecret(deps, callbackKeysOf(deps, await accountWithSecret(deps, caller.accountId))),
   ),
   operation(
     {
@@ -99,10 +98,7 @@ export const secretOperations = [
       body: RotationInput,
       reply,
     },
-    async ({ context, caller, body }) =>
-      showSecret(
-        context,
-        callbackKeysOf(context, await rotateCallbackSecret(context, caller.accountId, toRotation(body))),
-      ),
+    async ({ deps, caller, body }) =>
+      showSecret(deps, callbackKeysOf(deps, await rotateCallbackSecret(deps, caller.accountId, toRotation(body)))),
   ),
 ];

@@ -27,19 +27,19 @@ import {
   Verdict,
 } from "./source-schema.ts";
 
-const show = ({ context, request }: Input, source: sources.OpenSource) =>
-  showSource(source, publicOrigin(context, request), context.clock.now());
+const show = ({ deps, request }: Input, source: sources.OpenSource) =>
+  showSource(source, publicOrigin(deps, request), deps.clock.now());
 
-const open = async ({ context, caller, params }: Input<typeof path>) =>
-  sources.openSource(context, await sources.getSource(context, caller, params.id));
+const open = async ({ deps, caller, params }: Input<typeof path>) =>
+  sources.openSource(deps, await sources.getSource(deps, caller, params.id));
 
 function list(input: Input<string, z.output<typeof PageQuery>>, projectId?: string) {
-  const { context, caller, query } = input;
+  const { deps, caller, query } = input;
   return pageById(
     query,
     "sources",
-    (ids) => listSources(context.config, { accountId: caller.accountId, projectId }, ids),
-    (source) => show(input, sources.openSource(context, source)),
+    (ids) => listSources(deps.db, { accountId: caller.accountId, projectId }, ids),
+    (source) => show(input, sources.openSource(deps, source)),
   );
 }
 
@@ -89,17 +89,17 @@ export const sourceOperations = [
       reply: CreatedSource,
     },
     async (input) => {
-      const { context, caller, params } = input;
+      const { deps, caller, params } = input;
       const { provider, name = null, forward_to: forwardTo, ...given } = input.body;
-      const project = await getProject(context, caller, params.project);
-      const fields = { provider, name, forwardTo, ...revise({ provider, ...UNSET }, given, context.clock.now()) };
-      const { source, endpoint } = await sources.createSource(context, caller, project, fields);
-      return { ...show(input, source), endpoint: endpoint && showCreated(context, { endpoint, project }) };
+      const project = await getProject(deps, caller, params.project);
+      const fields = { provider, name, forwardTo, ...revise({ provider, ...UNSET }, given, deps.clock.now()) };
+      const { source, endpoint } = await sources.createSource(deps, caller, project, fields);
+      return { ...show(input, source), endpoint: endpoint && showCreated(deps, { endpoint, project }) };
     },
   ),
   operation(
     { id: "listProjectSources", path: inProject, summary: "List a project's sources", ...listing },
-    async (input) => list(input, (await getProject(input.context, input.caller, input.params.project)).id),
+    async (input) => list(input, (await getProject(input.deps, input.caller, input.params.project)).id),
   ),
   operation(
     { id: "listSources", path: "/v1/sources", summary: "List the sources of every project", ...listing },
@@ -121,11 +121,11 @@ export const sourceOperations = [
       reply: SourceOutput,
     },
     async (input) => {
-      const { context, caller, params } = input;
+      const { deps, caller, params } = input;
       const { name, ...given } = input.body;
-      const source = await sources.updateSource(context, caller, params.id, (before) => ({
+      const source = await sources.updateSource(deps, caller, params.id, (before) => ({
         ...(name !== undefined && { name }),
-        ...revise(before, given, context.clock.now()),
+        ...revise(before, given, deps.clock.now()),
       }));
       return show(input, source);
     },
@@ -141,7 +141,7 @@ export const sourceOperations = [
       body: z.strictObject({}),
       reply: SourceOutput,
     },
-    async (input) => show(input, await sources.replaceUrl(input.context, input.caller, input.params.id)),
+    async (input) => show(input, await sources.replaceUrl(input.deps, input.caller, input.params.id)),
   ),
   operation(
     {
@@ -153,7 +153,7 @@ export const sourceOperations = [
       access,
       status: 204,
     },
-    ({ context, caller, params }) => sources.deleteSource(context, caller, params.id),
+    ({ deps, caller, params }) => sources.deleteSource(deps, caller, params.id),
   ),
   operation(
     {
@@ -166,13 +166,13 @@ export const sourceOperations = [
       query: z.strictObject({ ...PAGE, verdict: Verdict.optional() }),
       reply: pageOf(RequestOutput),
     },
-    async ({ context, caller, params, query }) => {
-      const source = await sources.getSource(context, caller, params.id);
+    async ({ deps, caller, params, query }) => {
+      const source = await sources.getSource(deps, caller, params.id);
       return page(query, {
         list: "requests",
         read(positions) {
           if (positions.before !== undefined && !POSITION_FORM.test(positions.before)) throw badCursor();
-          return listRequests(context, source, positions, query.verdict);
+          return listRequests(deps, source, positions, query.verdict);
         },
         position: (request) => request.position,
         show: (requests) => requests.map(showRequest),
@@ -193,7 +193,7 @@ export const sourceOperations = [
     },
     async (input) => {
       const source = await open(input);
-      const nowMs = input.context.clock.now();
+      const nowMs = input.deps.clock.now();
       // The caller is known to reach this origin, and a page may send to no other.
       const url = urlOf(new URL(input.request.url).origin, source);
       const made = sample(verifierOf(source, nowMs), { url, type: input.body.type, nowMs });

@@ -1,7 +1,8 @@
 import { z } from "@hono/zod-openapi";
 import { getEndpoint } from "../../config/endpoints.ts";
 import { SECOND, toMonth, toRfc3339 } from "../../core/clock.ts";
-import type { Context } from "../../dependencies.ts";
+import type { Needs } from "../../dependencies.ts";
+import type { AttemptTotals } from "../../log/message-log.ts";
 import * as stats from "../../reports/stats.ts";
 import { Timestamp } from "./fields.ts";
 import { operation } from "./operation.ts";
@@ -30,7 +31,7 @@ const EndpointStats = StatsOutput.extend({
   concurrency: z.int().describe("How many requests it may have in flight now."),
 }).openapi("EndpointStats");
 
-function showTotals({ succeeded, failed, totalMs, slowestMs }: stats.Totals) {
+function showTotals({ succeeded, failed, totalMs, slowestMs }: AttemptTotals) {
   const count = succeeded + failed;
   const latency =
     count > 0
@@ -44,8 +45,12 @@ export const showBucket = (bucket: stats.Bucket): z.input<typeof BucketOutput> =
   ...showTotals(bucket),
 });
 
-function showStats(context: Context, buckets: stats.Bucket[], waiting: { backlog: number; earliestAt: number | null }) {
-  const dueFor = stats.dueForMs(context, waiting.earliestAt);
+function showStats(
+  deps: Needs<"clock">,
+  buckets: stats.Bucket[],
+  waiting: { backlog: number; earliestAt: number | null },
+) {
+  const dueFor = stats.dueForMs(deps, waiting.earliestAt);
   return {
     ...showTotals(stats.addUp(buckets)),
     buckets: buckets.map(showBucket),
@@ -76,9 +81,9 @@ export const statsOperations = [
       query,
       reply: StatsOutput,
     },
-    async ({ context, caller, query }) => {
-      const activityOf = await stats.readActivity(context, caller.accountId, query.hours);
-      return showStats(context, activityOf(), await stats.backlogOf(context, caller.accountId));
+    async ({ deps, caller, query }) => {
+      const activityOf = await stats.readActivity(deps, caller.accountId, query.hours);
+      return showStats(deps, activityOf(), await deps.log.readBacklog(caller.accountId));
     },
   ),
   operation(
@@ -91,13 +96,13 @@ export const statsOperations = [
       query,
       reply: EndpointStats,
     },
-    async ({ context, caller, params: { id }, query }) => {
-      await getEndpoint(context, caller, id);
-      const snapshot = await context.callObject(id, (object, call) => object.snapshot(call));
-      const activityOf = await stats.readActivity(context, caller.accountId, query.hours, [id]);
+    async ({ deps, caller, params: { id }, query }) => {
+      await getEndpoint(deps, caller, id);
+      const snapshot = await deps.callObject(id, (object, call) => object.snapshot(call));
+      const activityOf = await stats.readActivity(deps, caller.accountId, query.hours, [id]);
       return {
-        ...showStats(context, activityOf(id), snapshot),
-        ...(await stats.unsentCounts(context, id)),
+        ...showStats(deps, activityOf(id), snapshot),
+        ...(await deps.log.countUnsentByStatus(id)),
         recovering: snapshot.recovering,
         concurrency: snapshot.concurrency,
       };
@@ -120,9 +125,9 @@ export const statsOperations = [
       }),
       reply: Usage,
     },
-    async ({ context, caller, query }) => {
-      const month = query.month ?? toMonth(context.clock.now());
-      const { deliveries, freeQuota, billable } = await stats.usageOf(context, caller.accountId, month);
+    async ({ deps, caller, query }) => {
+      const month = query.month ?? toMonth(deps.clock.now());
+      const { deliveries, freeQuota, billable } = await stats.usageOf(deps, caller.accountId, month);
       return { month, deliveries, free_quota: freeQuota, billable };
     },
   ),

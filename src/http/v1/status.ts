@@ -1,9 +1,9 @@
 import { z } from "@hono/zod-openapi";
 import { SECOND, toRfc3339OrNull } from "../../core/clock.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { VERSION } from "../../core/settings.ts";
 import { dueForMs } from "../../reports/stats.ts";
-import { readMetrics, readStatus } from "../../reports/status.ts";
-import { D1_LIMIT_BYTES } from "../../upkeep/log-size.ts";
+import { readMetrics, readStatus } from "../../upkeep/status.ts";
 import { Timestamp } from "./fields.ts";
 import { operation } from "./operation.ts";
 
@@ -42,8 +42,8 @@ export const statusOperations = [
       access: "admin",
       reply: StatusOutput,
     },
-    async ({ context }) => {
-      const { problems, missing, lastSweepAt, unrouted, logs, email, secrets } = await readStatus(context);
+    async ({ deps }) => {
+      const { problems, missing, lastSweepAt, unrouted, logs, email, secrets } = await readStatus(deps);
       return {
         version: VERSION,
         problems,
@@ -53,7 +53,7 @@ export const statusOperations = [
           count: unrouted.count,
           oldest_seconds: unrouted.oldestMs === null ? null : unrouted.oldestMs / SECOND,
         },
-        logs: logs.map(({ binding, bytes }) => ({ binding, size_bytes: bytes, limit_bytes: D1_LIMIT_BYTES })),
+        logs: logs.map(({ binding, bytes }) => ({ binding, size_bytes: bytes, limit_bytes: LIMITS.databaseBytes })),
         email,
         secrets_on_old_keys: secrets.onOldKeys,
         secrets_unreadable: secrets.unreadable,
@@ -69,8 +69,8 @@ export const statusOperations = [
       access: "admin",
       reply: "text/plain",
     },
-    async ({ context }) => {
-      const now = await readMetrics(context);
+    async ({ deps }) => {
+      const now = await readMetrics(deps);
       const { total, off, failing } = now.endpoints;
       const sizes = Object.fromEntries(now.logs.map(({ binding, bytes }) => [binding, bytes]));
       const text = [
@@ -80,7 +80,7 @@ export const statusOperations = [
         metric(
           "oldest_due_seconds",
           "How long the oldest due delivery has waited.",
-          (dueForMs(context, now.earliestAt) ?? 0) / SECOND,
+          (dueForMs(deps, now.earliestAt) ?? 0) / SECOND,
         ),
         metric("endpoints", "Endpoints by state.", ["state", { healthy: total - off - failing, failing, off }]),
         metric(

@@ -1,5 +1,6 @@
-import { createWorld } from "../../../src/delivery/world.ts";
-import { type Context, createContext } from "../../../src/dependencies.ts";
+import { defineEndpointObject } from "../../../src/delivery/object.ts";
+import { createDependencies, type Dependencies } from "../../../src/dependencies.ts";
+import { publishNotices } from "../../../src/ingest/notices.ts";
 import { consume } from "../../../src/routing/router.ts";
 import { sweep } from "../../../src/upkeep/sweep.ts";
 import { FakeBucket, FakeMail } from "./bindings.ts";
@@ -14,8 +15,13 @@ const WAIT_UNTIL_MS = 30_000;
 /** How the product words a fault that it passes on. */
 const PASSED_ON = /simulated fault|did not answer|has not reached|shared write did not finish/;
 
+const EndpointObject = defineEndpointObject((deps: Dependencies) => ({
+  ...deps,
+  publishNotices: (notices) => publishNotices(deps, notices),
+}));
+
 interface Isolate {
-  context: Context;
+  deps: Dependencies;
   kills: Set<() => void>;
 }
 
@@ -40,14 +46,14 @@ export class Cloud {
   constructor(
     readonly runtime: Runtime,
     shape: Shape,
-    private readonly fetch: Context["fetch"],
+    private readonly fetch: Dependencies["fetch"],
   ) {
     d1Pool.takeBackAll();
     objectPool.takeBackAll();
     this.logs = Array.from({ length: shape.logs }, () => new FakeD1(runtime));
     this.bucket = new FakeBucket(runtime);
     this.mail = new FakeMail(runtime);
-    this.queue = new FakeQueue(runtime, (batch) => this.invoke("queue", (context) => consume(context, batch as never)));
+    this.queue = new FakeQueue(runtime, (batch) => this.invoke("queue", (deps) => consume(deps, batch as never)));
     this.isolates = Array.from({ length: shape.isolates }, () => this.newIsolate());
   }
 
@@ -61,10 +67,10 @@ export class Cloud {
   }
 
   /** Runs `work` as one invocation, in any isolate. It ends with its `waitUntil`, or 30 s after its answer. */
-  invoke<T>(name: string, work: (context: Context) => Promise<T>) {
+  invoke<T>(name: string, work: (deps: Dependencies) => Promise<T>) {
     const { runtime } = this;
     const index = runtime.dice.between(0, this.isolates.length - 1);
-    const { context, kills } = this.isolates[index];
+    const { deps, kills } = this.isolates[index];
     const actor = new Actor(`${name}#${++this.serial}`);
     const background: Promise<unknown>[] = [];
     return new Promise<T>((resolve, reject) => {
@@ -84,7 +90,7 @@ export class Cloud {
         this.isolates[index] = this.newIsolate();
       };
       runtime
-        .as(actor, () => work(context))
+        .as(actor, () => work(deps))
         .then(resolve, (error) => {
           if (!error.code && !isInjected(error) && !PASSED_ON.test(error.message)) {
             runtime.violate("no error of our own", `${actor.name}: ${error.stack}`);
@@ -102,10 +108,17 @@ export class Cloud {
 
   private object(target: string) {
     const name = `object${this.objects.size}`;
-    const world = () => createWorld(this.isolates[0].context);
     if (!this.objects.has(target)) {
       this.runtime.trace(() => `${name} is ${target}`);
-      this.objects.set(target, new ObjectHost(this.runtime, target, name, world));
+      this.objects.set(
+        target,
+        new ObjectHost(
+          this.runtime,
+          target,
+          name,
+          (state) => new EndpointObject(state as never, this.isolates[0].deps),
+        ),
+      );
     }
     return this.objects.get(target) as ObjectHost;
   }
@@ -131,18 +144,18 @@ export class Cloud {
       ENCRYPTION_KEY: "0".repeat(64),
       EMAIL_FROM: "hookline@example.com",
     };
-    const context = createContext(env as never, {
+    const deps = createDependencies(env as never, {
       clock: runtime.clock,
       random: runtime.dice,
       fetch: this.fetch,
       waitUntil: (work) => runtime.actor.waitUntil(work),
-      log(event, fields) {
+      logger(event, fields) {
         runtime.trace(() => `${runtime.actor.name} logs ${event} ${JSON.stringify(fields)}`);
         if (event === "fault" && !PASSED_ON.test(String(fields.error))) {
           runtime.violate("no error of our own", JSON.stringify(fields));
         }
       },
     });
-    return { context, kills: new Set() };
+    return { deps, kills: new Set() };
   }
 }

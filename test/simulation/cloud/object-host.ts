@@ -1,5 +1,3 @@
-import { Front } from "../../../src/delivery/front.ts";
-import type { World } from "../../../src/delivery/ports.ts";
 import { injected, isInjected } from "./faults.ts";
 import { ObjectStorage } from "./object-storage.ts";
 import { Actor, type Answer, type Runtime } from "./runtime.ts";
@@ -15,7 +13,7 @@ const EARLIEST_WORK = `
     union all select 0 where exists (select 1 from fresh) or exists (select 1 from journal))`;
 
 export class Instance extends Actor {
-  front!: Front;
+  object!: Record<string, (...args: unknown[]) => Promise<unknown>>;
   /** The calls and the alarm run that are in progress. */
   readonly events = new Set<Answer<unknown>>();
   cancelEviction = () => {};
@@ -44,7 +42,7 @@ export class ObjectHost {
     private readonly runtime: Runtime,
     private readonly target: string,
     private readonly name: string,
-    private readonly world: () => World,
+    private readonly construct: (state: unknown) => unknown,
   ) {}
 
   get storage() {
@@ -81,7 +79,7 @@ export class ObjectHost {
       timeline.after(travel(), () => {
         if (runtime.strikes("object unreachable", name)) return lost();
         runtime.trace(() => `${name}.${method} ${json.replace(/^.*?}|"nonce".*?"erased"/g, "").slice(0, 200)}`);
-        this.handle((front) => Reflect.apply(front[method as keyof Front], front, JSON.parse(json)), {
+        this.handle((object) => object[method](...JSON.parse(json)), {
           resolve: (value) =>
             timeline.after(
               travel(),
@@ -108,11 +106,11 @@ export class ObjectHost {
     const instance = new Instance(this.name, this.target);
     instance.gate = this.storage.gate;
     instance.disturb = () => this.runtime.strikes("object resets", this.name) && this.reset();
-    instance.front = new Front(this.world(), this.storage.open(instance) as never);
+    instance.object = this.construct({ storage: this.storage.open(instance), getWebSockets: () => [] }) as never;
     return instance;
   }
 
-  private handle(work: (front: Front) => Promise<unknown>, event: Answer<unknown>) {
+  private handle(work: (object: Instance["object"]) => Promise<unknown>, event: Answer<unknown>) {
     this.instance ??= this.start();
     const { instance, runtime } = this;
     instance.cancelEviction();
@@ -127,7 +125,7 @@ export class ObjectHost {
         if (instance.events.size === 0) this.rest(instance);
       });
     runtime
-      .as(instance, () => work(instance.front))
+      .as(instance, () => work(instance.object))
       .then(
         (value) => end(() => event.resolve(value)),
         (error) => {
@@ -184,6 +182,6 @@ export class ObjectHost {
         else Object.assign(this, { alarmAt: run.at, alarmDied: true });
       }
     };
-    this.handle((front) => front.alarm(), { resolve: () => end(false), reject: () => end(true) });
+    this.handle((object) => object.alarm(), { resolve: () => end(false), reject: () => end(true) });
   }
 }

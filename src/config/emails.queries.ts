@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, lt, lte, min, sql } from "drizzle-orm";
-import type { ConfigDb } from "../config/db.ts";
-import { type Email, emails } from "../config/schema.ts";
+import type { ConfigDb } from "./db.ts";
+import { type Email, emails } from "./schema.ts";
 
 const unsent = isNotNull(emails.dueAt);
 
@@ -25,7 +25,7 @@ export function claimEmails(db: ConfigDb, now: number, again: number, limit: num
     .where(and(sql`${emails.id} in ${firsts}`, lte(emails.dueAt, now)))
     // Projects take turns, so that one with many failing endpoints cannot delay the others' warnings.
     .orderBy(
-      sql`row_number() over (partition by ${emails.letter} ->> '$.notice.projectId' order by ${emails.dueAt})`,
+      sql`row_number() over (partition by ${emails.topic} ->> '$.notice.projectId' order by ${emails.dueAt})`,
       emails.dueAt,
     )
     .limit(limit);

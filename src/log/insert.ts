@@ -1,43 +1,20 @@
 import { Buffer } from "node:buffer";
 import { chunks } from "../core/collections.ts";
 import { MIB } from "../core/limits.ts";
-import type { Parcel } from "../core/message.ts";
 import { type MessageKey, SHARDS, seqAt } from "../core/message-id.ts";
-import { type Sql, sql, transact } from "./db.ts";
-
-/** What makes a message a repeat of another, or a conflict with it. */
-export interface Claim {
-  eventId: string;
-  scope: string;
-  fingerprint: string | null;
-  requestKey: string | null;
-  requestPrint: string | null;
-}
-
-export interface NewMessage extends Claim, Omit<Parcel, "seq" | "erased"> {
-  accountId: string;
-  ownerId: string;
-  sourceId: string;
-}
-
-export type Claimant = Claim & MessageKey & { blob: string | null };
+import type { PreparedMessage, RepeatKeys } from "./message-log.ts";
+import { type Sql, sql, transact } from "./sql.ts";
 
 /** Half of what D1 takes in one value. */
 const PARAMETER_BYTES = MIB;
 
-const streamOf = (message: NewMessage) => [
-  message.accountId,
-  message.ownerId,
-  message.origin,
-  message.sourceId,
-  message.type,
-];
-const claimOf = (claim: Claim) => [claim.eventId, claim.scope, claim.fingerprint, claim.requestKey, claim.requestPrint];
+const streamOf = (of: PreparedMessage) => [of.accountId, of.ownerId, of.origin, of.sourceId, of.type];
+const keysOf = (of: RepeatKeys) => [of.eventId, of.scope, of.fingerprint, of.requestKey, of.requestPrint];
 
-const toRow = (message: NewMessage): string =>
+const toRow = (message: PreparedMessage): string =>
   JSON.stringify([
     ...streamOf(message),
-    ...claimOf(message),
+    ...keysOf(message),
     message.nonce,
     message.deliverAt,
     message.contentType,
@@ -48,9 +25,9 @@ const toRow = (message: NewMessage): string =>
     message.body,
   ]);
 
-const noConflict = (claims: Claim[]): Sql => sql`
+const noConflict = (keys: RepeatKeys[]): Sql => sql`
   not exists (
-    select 1 from json_each(${claims.map(claimOf)}) c
+    select 1 from json_each(${keys.map(keysOf)}) c
     where exists (select 1 from messages where event_id = c.value ->> 0 and scope = c.value ->> 1 and fingerprint != c.value ->> 2)
       or exists (select 1 from messages where request_key = c.value ->> 3 and request_print != c.value ->> 4))`;
 
@@ -64,7 +41,7 @@ const noConflict = (claims: Claim[]): Sql => sql`
 export async function insertMessages(
   db: D1Database,
   shard: number,
-  messages: NewMessage[],
+  messages: PreparedMessage[],
   now: number,
   allOrNone: boolean,
 ): Promise<MessageKey[]> {
@@ -92,17 +69,21 @@ export async function insertMessages(
 }
 
 /** The stored messages that hold any of these event ids or request keys. */
-export const findClaimants = (db: D1Database, claims: Claim[]): Promise<Claimant[]> =>
+export const findHolders = (db: D1Database, keys: RepeatKeys[]): Promise<(RepeatKeys & MessageKey)[]> =>
   sql`
-    with claims as (select value from json_each(${claims.map(claimOf)}))
-    select seq, nonce, blob, event_id as eventId, scope, fingerprint, request_key as requestKey, request_print as requestPrint
+    with keys as (select value from json_each(${keys.map(keysOf)}))
+    select seq, nonce, event_id as eventId, scope, fingerprint, request_key as requestKey, request_print as requestPrint
     from messages where seq in (
-      select m.seq from claims c cross join messages m on m.event_id = c.value ->> 0 and m.scope = c.value ->> 1
+      select m.seq from keys c cross join messages m on m.event_id = c.value ->> 0 and m.scope = c.value ->> 1
       union all
-      select m.seq from claims c cross join messages m on m.request_key = c.value ->> 3)`.rows(db);
+      select m.seq from keys c cross join messages m on m.request_key = c.value ->> 3)`.rows(db);
 
 /** Records an Idempotency-Key on the message that its request turned out to repeat, unless that has one already. */
-export async function addRequestKey(db: D1Database, seq: number, { requestKey, requestPrint }: Claim): Promise<void> {
+export async function addRequestKey(
+  db: D1Database,
+  seq: number,
+  { requestKey, requestPrint }: RepeatKeys,
+): Promise<void> {
   await sql`
     update or ignore messages set request_key = ${requestKey}, request_print = ${requestPrint}
     where seq = ${seq} and request_key is null`.rows(db);

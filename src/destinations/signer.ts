@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { createHash, createHmac, sign } from "node:crypto";
-import { toUnixSeconds } from "./clock.ts";
-import { isActive, privateKeyOf, type SigningKey } from "./signing-keys.ts";
-import { utf8 } from "./utf8.ts";
+import { toUnixSeconds } from "../core/clock.ts";
+import { isActive, privateKeyOf, type SigningKey } from "../core/signing-keys.ts";
+import { utf8 } from "../core/utf8.ts";
 
 export interface Signer {
   update(chunk: Uint8Array): void;

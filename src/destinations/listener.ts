@@ -2,7 +2,8 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { type Clock, MINUTE, SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { KIB, LIMITS } from "../core/limits.ts";
-import type { Listener, OutgoingRequest, Reply } from "./ports.ts";
+import type { Answer, Destination, SignedMessage } from "./destination.ts";
+import { answerOf, noAnswer } from "./http.ts";
 
 /** The command enforces the timeout and reports it. Silence for this much longer means that the command is gone. */
 const REPLY_GRACE_MS = 3 * SECOND;
@@ -16,9 +17,6 @@ const ReplyFrame = z.union([
   z.object({ id: z.string(), error: z.string() }),
 ]);
 
-/** The connection ended before an answer came, which is no failure of the receiver. */
-export class ListenerGone extends Error {}
-
 function parseReply(frame: string | ArrayBuffer) {
   try {
     return ReplyFrame.parse(JSON.parse(String(frame)));
@@ -28,11 +26,11 @@ function parseReply(frame: string | ArrayBuffer) {
 }
 
 /**
- * Carries requests over a hibernating WebSocket, as JSON frames: `request`, any number of `chunk`, then `end`.
- * No frame holds an address: only the command knows where requests go.
+ * The connection from a `hookline listen`. It carries requests over a hibernating WebSocket, as JSON frames: `request`,
+ * any number of `chunk`, then `end`. No frame holds an address: only the command knows where requests go.
  */
-export class SocketListener implements Listener {
-  private readonly awaited = new Map<string, { socket: WebSocket; end(reply: Reply | null): void }>();
+export class ListenerDestination implements Destination {
+  private readonly awaited = new Map<string, { socket: WebSocket; end(answer: Answer | null): void }>();
 
   constructor(
     private readonly state: DurableObjectState,
@@ -43,7 +41,7 @@ export class SocketListener implements Listener {
     return this.state.getWebSockets().find((socket) => socket.readyState === WebSocket.OPEN);
   }
 
-  isConnected(): boolean {
+  isReady(): boolean {
     return this.socket !== undefined;
   }
 
@@ -75,24 +73,20 @@ export class SocketListener implements Listener {
     const reply = parseReply(frame);
     if (!reply) return;
     const clip = (text: string) => Buffer.from(text).subarray(0, LIMITS.responseBytes).toString();
-    this.awaited
-      .get(reply.id)
-      ?.end(
-        "error" in reply
-          ? { status: null, error: clip(reply.error) }
-          : { status: reply.status, retryAfter: reply.retry_after ?? null, body: clip(reply.body) },
-      );
+    const answer =
+      "error" in reply
+        ? noAnswer(clip(reply.error))
+        : answerOf(reply.status, reply.retry_after ?? null, clip(reply.body), this.clock.now());
+    this.awaited.get(reply.id)?.end(answer);
   }
 
-  async send({ headers, body, timeoutMs }: OutgoingRequest): Promise<Reply> {
+  async send({ headers, body, timeoutMs }: SignedMessage): Promise<Answer | null> {
     const { socket } = this;
-    if (!socket) throw new ListenerGone();
+    if (!socket) return null;
     const id = crypto.randomUUID();
-    const answer = new Promise<Reply | null>((end) => this.awaited.set(id, { socket, end }));
-    const write = (frame: object) => {
-      if (socket.readyState !== WebSocket.OPEN) throw new ListenerGone();
-      socket.send(JSON.stringify({ id, ...frame }));
-    };
+    const answer = new Promise<Answer | null>((end) => this.awaited.set(id, { socket, end }));
+    const write = (frame: object) =>
+      socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify({ id, ...frame }));
     try {
       write({ kind: "request", headers, timeout_ms: timeoutMs });
       for await (const part of body instanceof Uint8Array ? [body] : body) {
@@ -102,9 +96,9 @@ export class SocketListener implements Listener {
       }
       write({ kind: "end" });
       const reply = await within(this.clock, timeoutMs + REPLY_GRACE_MS, answer);
-      if (reply === TIMED_OUT) this.drop(socket, SILENT, "No answer came.");
-      if (reply === TIMED_OUT || reply === null) throw new ListenerGone();
-      return reply;
+      if (reply !== TIMED_OUT) return reply;
+      this.drop(socket, SILENT, "No answer came.");
+      return null;
     } finally {
       this.awaited.delete(id);
     }

@@ -1,15 +1,15 @@
 import { type Clock, SECOND } from "../core/clock.ts";
 
 /** Work that is due this soon is waited for inside the run, as a new alarm would cost a billed row. */
-const LINGER_MS = SECOND;
-/** A run's log lines appear only when it ends. */
+const WAIT_IN_RUN_MS = SECOND;
+/** A run's console lines appear only when it ends. */
 const RUN_MS = 10 * SECOND;
 /** An alarm this late is taken for dead. */
 const OVERDUE_MS = 5 * SECOND;
 
-export interface Outlook {
+interface Activity {
   /** Something is in flight, and will call for a tick when it ends. */
-  busy: boolean;
+  isBusy: boolean;
   /** When stored work next needs a tick; Infinity if there is none. */
   nextAt: number;
   /** Attempts started so far. */
@@ -21,54 +21,53 @@ export interface Outlook {
  * the object resets, or the alarm is set. A run only keeps the object alive. Sends outlast it, and the next run, which
  * starts at once, takes over waiting for them.
  */
-export class Wakeup {
+export class Alarm {
   private alarmAt: number | null = null;
   private run: { end(): void; endsAt: number; lastAttempt: number } | null = null;
   private timer: { at: number; cancel(): void } | null = null;
 
   constructor(
     private readonly clock: Clock,
-    private readonly setAlarm: (time: number) => Promise<void>,
-    private readonly tick: () => void,
+    private readonly storage: { setAlarm(time: number): Promise<void> },
   ) {}
 
   /** The alarm has fired. Resolves when the run is over and the next alarm, if one is needed, is set. */
-  async startRun(lastAttempt: number): Promise<void> {
+  startRun(lastAttempt: number): Promise<void> {
     this.alarmAt = null;
     this.run?.end();
-    await new Promise<void>((end) => {
+    return new Promise<void>((end) => {
       this.run = { end, endsAt: this.clock.now() + RUN_MS, lastAttempt };
-      this.tick();
     });
   }
 
-  plan({ busy, nextAt, attempts }: Outlook): void {
+  /** Arranges for `tick` to be called in time, by a timer or through the alarm. */
+  plan({ isBusy, nextAt, attempts }: Activity, tick: () => void): void {
     const now = this.clock.now();
     const { run } = this;
-    const active = busy || nextAt <= now + LINGER_MS;
+    const active = isBusy || nextAt <= now + WAIT_IN_RUN_MS;
     if (run && active && now < run.endsAt && attempts < run.lastAttempt) {
-      this.tickAt(Math.min(nextAt, run.endsAt), now);
+      this.tickAt(Math.min(nextAt, run.endsAt), now, tick);
       return;
     }
-    if (busy && nextAt < Infinity) {
+    if (isBusy && nextAt < Infinity) {
       // The next run may start late, and an outcome that is waiting to be stored must not wait for it.
-      this.tickAt(nextAt, now);
+      this.tickAt(nextAt, now, tick);
     } else {
       // A pending timer would keep the object from hibernating, and so be billed.
       this.timer?.cancel();
       this.timer = null;
     }
-    this.arm(busy ? now : nextAt, now);
+    this.arm(isBusy ? now : nextAt, now);
     this.run = null;
     run?.end();
   }
 
-  private tickAt(at: number, now: number): void {
+  private tickAt(at: number, now: number, tick: () => void): void {
     if (this.timer && this.timer.at <= at) return;
     this.timer?.cancel();
     const cancel = this.clock.after(Math.max(0, at - now), () => {
       this.timer = null;
-      this.tick();
+      tick();
     });
     this.timer = { at, cancel };
   }
@@ -79,7 +78,7 @@ export class Wakeup {
     const at = Math.max(time, now + 1);
     if (this.alarmAt !== null && this.alarmAt <= at && this.alarmAt > now - OVERDUE_MS) return;
     this.alarmAt = at;
-    this.setAlarm(at).catch(() => {
+    this.storage.setAlarm(at).catch(() => {
       this.alarmAt = null;
     });
   }

@@ -1,5 +1,7 @@
-import { toRfc3339 } from "./clock.ts";
-import type { Notice } from "./delivery.ts";
+import { toRfc3339 } from "../core/clock.ts";
+import type { Notice } from "../core/delivery.ts";
+import { LIMITS } from "../core/limits.ts";
+import { withoutQuery } from "../core/url-guard.ts";
 
 export interface EmailText {
   subject: string;
@@ -16,9 +18,6 @@ export interface Circumstances {
 
 /** Users' text must not be able to start a header, or a paragraph that looks like ours. */
 const oneLine = (text: string) => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
-
-/** A query string often holds a token, and email travels further than the API does. */
-export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
 
 export function endpointEmail(notice: Notice, about: Circumstances): EmailText {
   const { streak, failingSince, disabled } = notice.health;
@@ -56,7 +55,7 @@ export function endpointEmail(notice: Notice, about: Circumstances): EmailText {
   };
 }
 
-export const fullLogEmail = (binding: string, bytes: number, limit: number): EmailText => ({
+export const fullLogEmail = (binding: string, bytes: number, limit = LIMITS.databaseBytes): EmailText => ({
   subject: `Hookline's log database ${binding} is ${Math.floor((100 * bytes) / limit)}% full`,
   text:
     `The D1 database bound as ${binding} holds ${(bytes / 1e9).toFixed(1)} GB of the ${limit / 1e9} GB that D1 allows. ` +

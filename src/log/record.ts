@@ -1,23 +1,27 @@
 import { hourOf } from "../core/clock.ts";
-import type { Attempt, Entry } from "../core/delivery.ts";
+import type { Attempt, DeliveryChange, DeliveryState } from "../core/delivery.ts";
+import { callbackAccount, toOutgoing } from "../core/message.ts";
 import { timeOf } from "../core/message-id.ts";
-import { listOf, type Sql, sql, transact } from "./db.ts";
+import type { Recording } from "./message-log.ts";
+import { readMessages } from "./messages.ts";
+import { listOf, type Sql, sql, transact } from "./sql.ts";
+import type { Storage } from "./storage.ts";
 import { addToUsage, monthOf, OPEN_FROM } from "./usage.ts";
 
-type Attempted = Entry & { attempt: Attempt };
+type Attempted = DeliveryChange & { attempt: Attempt };
 
-/** The entry `e`'s message and its stream. An entry for a message that has been deleted falls away here. */
+/** The change `e`'s message and its stream. A change for a message that has been deleted falls away here. */
 const WITH_MESSAGE = sql`cross join messages m on m.seq = e.value ->> 0 cross join streams s on s.id = m.stream`;
 
 /** A receiver's answer may quote the body, so it is left out once the message `m` is erased. */
 const attemptIn = (json: Sql): Sql => sql`iif(m.erased, json_set(${json}, '$.responseBody', null), ${json})`;
 
-/** The entries `e` whose delivery the log has not heard of, each with the hour of its message. */
-const unheardOf = (target: string, entries: Entry[]): Sql => sql`
-  json_each(${entries.map(({ seq }) => [seq, hourOf(timeOf(seq))])}) e ${WITH_MESSAGE}
+/** The changes `e` whose delivery the log has not heard of, each with the hour of its message. */
+const unheardOf = (target: string, changes: DeliveryChange[]): Sql => sql`
+  json_each(${changes.map(({ seq }) => [seq, hourOf(timeOf(seq))])}) e ${WITH_MESSAGE}
   where not exists (select 1 from deliveries where target = ${target} and seq = m.seq)`;
 
-function addStats(target: string, attempted: Attempted[], counted: Entry[]): Sql {
+function addStats(target: string, attempted: Attempted[], counted: DeliveryChange[]): Sql {
   const rows = attempted.map(({ seq, version, attempt }) => [
     seq,
     version,
@@ -41,23 +45,23 @@ function addStats(target: string, attempted: Attempted[], counted: Entry[]): Sql
       deliveries = deliveries + excluded.deliveries`;
 }
 
-const addLateUsage = (target: string, counted: Entry[]): Sql =>
+const addLateUsage = (target: string, counted: DeliveryChange[]): Sql =>
   addToUsage(sql`
     select s.account_id, ${monthOf(sql`e.value ->> 1`)}, s.origin, count(*)
     from ${unheardOf(target, counted)} and e.value ->> 1 < ${OPEN_FROM} group by 1, 2, 3`);
 
-function saveStandings(target: string, latest: Entry[], attempted: Attempted[]): Sql {
+function saveStates(target: string, latest: DeliveryChange[], attempted: Attempted[]): Sql {
   const firsts = new Map(
     attempted.filter(({ attempt }) => attempt.number === 1).map((each) => [each.seq, each.attempt]),
   );
-  const rows = latest.map((entry) => [
-    entry.seq,
-    entry.status,
-    entry.version,
-    entry.attemptCount,
-    entry.nextAttemptAt,
-    entry.at,
-    firsts.get(entry.seq),
+  const rows = latest.map((change) => [
+    change.seq,
+    change.status,
+    change.version,
+    change.attemptCount,
+    change.nextAttemptAt,
+    change.at,
+    firsts.get(change.seq),
   ]);
   return sql`
     insert into deliveries (target, seq, stream, status, version, attempt_count, next_attempt_at, updated_at, first_attempt)
@@ -69,43 +73,69 @@ function saveStandings(target: string, latest: Entry[], attempted: Attempted[]):
     where excluded.version > version`;
 }
 
-function addAttempts(target: string, entries: Attempted[]): Sql {
+function addAttempts(target: string, changes: Attempted[]): Sql {
   return sql`
     insert or ignore into attempts (target, seq, number, attempt)
     select ${target}, m.seq, e.value ->> 1, ${attemptIn(sql`e.value ->> 2`)}
-    from json_each(${entries.map(({ seq, attempt }) => [seq, attempt.number, attempt])}) e
+    from json_each(${changes.map(({ seq, attempt }) => [seq, attempt.number, attempt])}) e
     cross join messages m on m.seq = e.value ->> 0`;
 }
 
 /** Routing lists a message's targets, but not one named by a later retry, nor one that stopped matching halfway. */
-const addTarget = (target: string, entries: Entry[]): Sql => sql`
+const addTarget = (target: string, changes: DeliveryChange[]): Sql => sql`
   update messages set targets = json_insert(targets, '$[#]', ${target})
-  where seq in ${listOf(entries.map(({ seq }) => seq))} and instr(targets, json_quote(${target})) = 0`;
+  where seq in ${listOf(changes.map(({ seq }) => seq))} and instr(targets, json_quote(${target})) = 0`;
 
-const findErased = (entries: Entry[]): Sql =>
-  sql`select seq from messages where seq in ${listOf(entries.map(({ seq }) => seq))} and erased`;
+const findErased = (changes: DeliveryChange[]): Sql =>
+  sql`select seq from messages where seq in ${listOf(changes.map(({ seq }) => seq))} and erased`;
 
-/**
- * Writes one target's entries, oldest first, in one transaction. Writing them again changes nothing:
- * stats and usage add only what the delivery rows, written after them, do not show yet.
- * Gives the seqs of the unfinished ones whose body has been erased.
- */
-export async function saveEntries(db: D1Database, target: string, entries: Entry[]): Promise<number[]> {
-  const latest = new Map<number, Entry>();
-  for (const entry of entries) {
-    if (entry.version >= (latest.get(entry.seq)?.version ?? 0)) latest.set(entry.seq, entry);
+/** Writing changes again alters nothing: stats and usage add only what the delivery rows do not show yet. */
+async function saveChanges(db: D1Database, target: string, changes: DeliveryChange[]): Promise<number[]> {
+  const latest = new Map<number, DeliveryChange>();
+  for (const change of changes) {
+    if (change.version >= (latest.get(change.seq)?.version ?? 0)) latest.set(change.seq, change);
   }
-  const counted = [...new Map(entries.filter((entry) => entry.counted).map((entry) => [entry.seq, entry])).values()];
-  const attempted = entries.filter((entry): entry is Attempted => entry.attempt !== undefined);
+  const counted = [
+    ...new Map(changes.filter((change) => change.counted).map((change) => [change.seq, change])).values(),
+  ];
+  const attempted = changes.filter((change): change is Attempted => change.attempt !== undefined);
   const later = attempted.filter(({ attempt }) => attempt.number > 1);
   const unfinished = [...latest.values()].filter(({ status }) => status === "pending" || status === "held");
   const results = await transact<{ seq: number }>(db, [
     addStats(target, attempted, counted),
     addLateUsage(target, counted),
     ...(later.length > 0 ? [addAttempts(target, later)] : []),
-    saveStandings(target, [...latest.values()], attempted),
+    saveStates(target, [...latest.values()], attempted),
     addTarget(target, [...latest.values()]),
     ...(unfinished.length > 0 ? [findErased(unfinished)] : []),
   ]);
   return results.flatMap((result) => result.results.map(({ seq }) => seq));
+}
+
+export function recording({ dbs }: Storage): Recording {
+  async function statesOf(target: string, seqs: number[]) {
+    const rows = await dbs.each(seqs, (db, some) =>
+      sql`
+        select seq, status, version, attempt_count as attemptCount, next_attempt_at as nextAttemptAt
+        from deliveries where target = ${target} and seq in ${listOf(some)}`.rows<DeliveryState & { seq: number }>(db),
+    );
+    return new Map(rows.map(({ seq, ...state }) => [seq, state]));
+  }
+  return {
+    statesOf,
+    record: (target, changes) => dbs.each(changes, (db, some) => saveChanges(db, target, some)),
+    async load(target, seqs) {
+      const messages = await dbs.each(seqs, (db, some) => readMessages(db, some, { withBody: true }));
+      const states = await statesOf(target, seqs);
+      return messages.map((message) => ({ message: toOutgoing(message), state: states.get(message.seq) }));
+    },
+    async newestSeqOf(target) {
+      const newest = sql`select seq from deliveries where target = ${target} order by seq desc limit 1`;
+      // A callback's object must not depend on the databases of projects.
+      return Math.max(
+        0,
+        ...(await (callbackAccount(target) ? newest.seqs(dbs.get(0)) : dbs.all((db) => newest.seqs(db), 1))),
+      );
+    },
+  };
 }

@@ -1,43 +1,7 @@
-import { groupBy, mapLimited } from "../core/collections.ts";
-import { HooklineError } from "../core/errors.ts";
-import { shardOf } from "../core/message-id.ts";
-
 /*
  * The log's queries are plain SQL: they are built around json_each, so that one statement carries a whole batch,
  * and their plans matter too much to leave to a query builder.
  */
-
-export const bindingName = (shard: number): string => (shard === 0 ? "DB" : `LOG_${shard}`);
-
-/** The log databases, by number. Number 0 also holds the configuration, and every account-wide message. */
-export class LogDbs {
-  constructor(readonly byShard: Map<number, D1Database>) {}
-
-  get(shard: number): D1Database {
-    const db = this.byShard.get(shard);
-    if (db) return db;
-    throw new HooklineError("service.not_configured", `The log database ${bindingName(shard)} is no longer bound.`);
-  }
-
-  /** Asks every database, and joins the answers. */
-  async all<T>(query: (db: D1Database, shard: number) => Promise<T[]>, atOnce?: number): Promise<T[]> {
-    return (await mapLimited(this.byShard, ([shard, db]) => query(db, shard), atOnce)).flat();
-  }
-
-  /** Asks each database about the items whose seqs it holds, one after another, and joins the answers. */
-  async bySeq<Item, T>(
-    items: Item[],
-    seqOf: (item: Item) => number,
-    query: (db: D1Database, items: Item[]) => Promise<T[]>,
-  ): Promise<T[]> {
-    const groups = groupBy(items, (item) => shardOf(seqOf(item)));
-    return (await mapLimited(groups, ([shard, group]) => query(this.get(shard), group), 1)).flat();
-  }
-
-  holding(seq: number): D1Database {
-    return this.get(shardOf(seq));
-  }
-}
 
 /** A piece of SQL and the values of its `?`s. */
 export class Sql {
@@ -52,6 +16,11 @@ export class Sql {
 
   async rows<T>(db: D1Database): Promise<T[]> {
     return (await this.on(db).all<T>()).results;
+  }
+
+  /** The `seq` of each row. */
+  async seqs(db: D1Database): Promise<number[]> {
+    return (await this.rows<{ seq: number }>(db)).map(({ seq }) => seq);
   }
 }
 
@@ -85,7 +54,3 @@ export const andAmong = (column: string, values: readonly string[] | undefined):
 /** Runs the statements as one transaction, in one call. */
 export const transact = <T>(db: D1Database, statements: Sql[]): Promise<D1Result<T>[]> =>
   db.batch<T>(statements.map((statement) => statement.on(db)));
-
-export async function sizeInBytes(db: D1Database): Promise<number> {
-  return (await sql`select 1`.on(db).run()).meta.size_after;
-}

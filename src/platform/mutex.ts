@@ -1,12 +1,9 @@
-/**
- * The object's one connection to D1. Work on it runs in turn, so while one piece reads the log, no other can move
- * entries there from the journal: between them, the two always show a delivery's latest state.
- */
-export class Line {
+/** Runs work one piece at a time, in the order given. */
+export class Mutex {
   private tail: Promise<unknown> = Promise.resolve();
   private waiting = 0;
 
-  get busy(): boolean {
+  get isBusy(): boolean {
     return this.waiting > 0;
   }
 

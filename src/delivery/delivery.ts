@@ -1,0 +1,33 @@
+import { newProgress, type Progress, type Trigger } from "../core/delivery.ts";
+import type { OutgoingMessage } from "../core/message.ts";
+import { timeOf } from "../core/message-id.ts";
+import type { Category } from "./schema.ts";
+
+/** A delivery at one moment. A change makes a new one. */
+export interface Delivery {
+  readonly message: OutgoingMessage;
+  readonly progress: Readonly<Progress>;
+  /** The table that stores it, if any does. */
+  readonly table: "fresh" | "waiting" | null;
+}
+
+/** One that nothing has happened to yet. A test is sent once, like a resend. */
+export function untried(message: OutgoingMessage, counted: boolean, table: Delivery["table"]): Delivery {
+  const first = { counted, nextAttemptAt: message.deliverAt ?? timeOf(message.seq) };
+  return { message, table, progress: newProgress(message.origin === "test" ? { resends: 1 } : first) };
+}
+
+export function categoryOf(progress: Progress): Category {
+  if (progress.resends > 0) return "manual";
+  if (progress.replay) return "replay";
+  return progress.failures > 0 ? "retry" : "scheduled";
+}
+
+export const dueAt = (progress: Progress): number =>
+  Math.max(progress.notBefore, progress.resends > 0 ? 0 : (progress.nextAttemptAt ?? 0));
+
+export function triggerOf({ message, progress }: Delivery): Trigger {
+  if (progress.resends > 0) return message.origin === "test" && progress.attemptCount === 0 ? "test" : "manual";
+  if (progress.failures > 0) return "retry";
+  return progress.replay ? "recover" : "initial";
+}

@@ -1,0 +1,15 @@
+import { saveHealth } from "../config/endpoints.queries.ts";
+import type { ObjectDeps, Parts } from "./object.ts";
+
+/** Moves the journal's oldest batch to the log. The caller holds `d1`. */
+export function flushJournal(deps: ObjectDeps, { queue, journal }: Parts): Promise<void> {
+  const { target } = queue;
+  return journal.flush(queue.isCounted, async ({ entries, notices, health }) => {
+    if (health) await saveHealth(deps.db, target, health);
+    if (notices.length > 0) await deps.publishNotices(notices);
+    // Last, since until then the log shows the deliveries as unfinished, and the sweep keeps this object awake.
+    const erased = await deps.log.record(target, entries);
+    // An erasure goes to the targets that its message lists, and a hand-over or resend may have been under way.
+    if (erased.length > 0) queue.cancel(await deps.log.load(target, erased));
+  });
+}

@@ -1,0 +1,8 @@
+/** The version of the calls to an object, and of queue messages. Old and new code overlap during a deploy. */
+export const PROTOCOL = 1;
+
+/** Accompanies every call to an object, which cannot rely on knowing its own name. */
+export interface Call {
+  protocol: number;
+  target: string;
+}

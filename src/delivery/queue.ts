@@ -1,0 +1,301 @@
+import { cancel, type DeliveryState, hasWork, newProgress, type Progress, withStatus } from "../core/delivery.ts";
+import { HEALTHY } from "../core/health.ts";
+import type { OutgoingMessage } from "../core/message.ts";
+import { timeOf } from "../core/message-id.ts";
+import { KINDS, type TargetConfig } from "../core/target.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Logged } from "../log/message-log.ts";
+import { categoryOf, type Delivery, dueAt, untried } from "./delivery.ts";
+import type { Journal } from "./journal.ts";
+import { PRIORITIES, type Priority, priorityOf, selectDue, selectUnwanted } from "./selection.ts";
+import { applyResult, type Result } from "./settle.ts";
+import type { ObjectStore } from "./store.ts";
+import { INITIAL_STATE, type TargetState, Transaction } from "./transaction.ts";
+
+/** Every write makes the next send wait until it is durable, so successes gather for this long and share one. */
+const GATHER_MS = 40;
+
+interface Identity {
+  target: string;
+  /** The last one known. Null if the endpoint was deleted before this object heard of it. */
+  config: TargetConfig | null;
+  deleted: boolean;
+}
+
+/** The sole right to send some deliveries, with this configuration, until a time. */
+export interface LeaseTerms {
+  id: string;
+  until: number;
+  config: TargetConfig;
+  priority: Priority;
+}
+
+export type Lease = LeaseTerms & { deliveries: readonly Delivery[] };
+
+/** The only owner of a target's deliveries while they have an attempt to come. It is synchronous throughout. */
+export class DeliveryQueue {
+  #identity: Identity | undefined;
+  #state: TargetState;
+  /** Each leased delivery as it is now, which an erasure or a resend can make other than its lease has it. */
+  readonly #leased = new Map<number, { lease: LeaseTerms; current: Delivery }>();
+  /** The results that are yet to be stored, and when they must be. */
+  #gathered = { results: new Map<number, Result>(), storeAt: Infinity };
+  /** No unleased delivery of a priority is due before its time here, which saves looking. */
+  readonly #dueAt: Record<Priority, number> = { resend: 0, usual: 0, recover: 0 };
+
+  constructor(
+    private readonly deps: Needs<"clock" | "random">,
+    private readonly store: ObjectStore,
+    private readonly journal: Journal,
+  ) {
+    this.#identity = store.read("identity");
+    this.#state = store.read("state") ?? INITIAL_STATE;
+    const { until, seqs } = this.#state.lease;
+    if (until <= deps.clock.now()) return;
+    // The instance that gave out the lease is gone, but its requests may still be with the receiver.
+    const cutOff = this.#stored(seqs).filter(({ progress }) => progress.notBefore < until);
+    this.#update(cutOff, (progress) => ({ ...progress, notBefore: until }));
+  }
+
+  get identity(): Readonly<Identity> | undefined {
+    return this.#identity;
+  }
+
+  get state(): Readonly<TargetState> {
+    return this.#state;
+  }
+
+  get target(): string {
+    return this.#identity?.target ?? "";
+  }
+
+  /** Null unless the target exists. */
+  get config(): TargetConfig | null {
+    return this.#identity && !this.#identity.deleted ? this.#identity.config : null;
+  }
+
+  get isOff(): boolean {
+    return this.config?.paused === true || this.#state.health.disabled !== null;
+  }
+
+  /** Whether its deliveries count toward usage. */
+  get isCounted(): boolean {
+    return KINDS[this.#identity?.config?.kind ?? "endpoint"].isCounted;
+  }
+
+  /** When `lease` may next have something to give. */
+  get nextDueAt(): number {
+    return Math.min(...this.#openPriorities.map((priority) => this.#dueAt[priority]));
+  }
+
+  /** A null `config` says that the target is deleted. It may have handled messages up to `highWater` before. */
+  configure(target: string, config: TargetConfig | null, highWater: number): void {
+    const previous = this.#identity?.config ?? null;
+    const identity = { target, config: config ?? previous, deleted: config === null };
+    this.#transact((tx) => {
+      if (highWater > tx.state.highWater) tx.set({ highWater });
+      const { streak, failingSince, disabled, alerted } = tx.state.health;
+      const wasEnabled = config && previous && config.activation !== previous.activation;
+      if (wasEnabled && (streak > 0 || failingSince || disabled)) tx.setHealth({ ...HEALTHY, alerted });
+    }, identity);
+  }
+
+  /** Adds a delivery of each message that it has not had before. `logged` is what the log has of older ones. */
+  add(messages: OutgoingMessage[], logged = new Map<number, DeliveryState>()): void {
+    if (messages.length === 0) return;
+    const seqs = messages.map(({ seq }) => seq);
+    this.#transact((tx) => {
+      const stored = new Set(this.#stored(seqs).map(({ message }) => message.seq));
+      const handled = this.journal.latest(
+        seqs.filter((seq) => seq <= tx.state.highWater),
+        logged,
+      );
+      const { config } = this;
+      for (const message of messages) {
+        if (stored.has(message.seq) || handled.has(message.seq)) continue;
+        const delivery = untried(message, this.isCounted, null);
+        const time = Math.max(timeOf(message.seq), message.deliverAt ?? 0);
+        // It fell due while the endpoint was off, even if the endpoint is on again by the time it gets here.
+        const wasOff = config?.lastOff && time >= config.lastOff.from && time < config.lastOff.to;
+        if (config === null) tx.update(delivery, cancel(delivery.progress));
+        else if (message.origin === "test" || (message.deliverAt ?? 0) > tx.now) tx.update(delivery, delivery.progress);
+        else if (this.isOff || wasOff) tx.update(delivery, withStatus(delivery.progress, "held"));
+        else tx.added.push(message);
+      }
+    });
+  }
+
+  /** Up to `limit` of the most urgent due deliveries. Each must be given back through `settle`. */
+  lease(limit: number, until: number): Lease | undefined {
+    const { config } = this;
+    if (!config) return undefined;
+    const search = this.#search();
+    for (const priority of this.#openPriorities) {
+      if (this.#dueAt[priority] > search.now) continue;
+      const { deliveries, nextAt } = selectDue(this.store, priority, limit, search);
+      this.#dueAt[priority] = nextAt;
+      if (deliveries.length === 0) continue;
+      const lease = { id: this.deps.random.hex(8), until, config, priority };
+      this.storeResults({ ...lease, deliveries });
+      for (const current of deliveries) this.#leased.set(current.message.seq, { lease, current });
+      return { ...lease, deliveries };
+    }
+    return undefined;
+  }
+
+  /** When its holder should give back what it has not started, as the target has changed or more urgent work is due. */
+  supersededAt({ config, priority }: Lease): number {
+    const rank = this.#openPriorities.indexOf(priority);
+    if (config !== this.config || rank < 0) return 0;
+    return Math.min(...PRIORITIES.slice(0, rank).map((each) => this.#dueAt[each]));
+  }
+
+  /** Whether the delivery and its target are still as the lease has them. */
+  maySend(lease: LeaseTerms, delivery: Delivery): boolean {
+    const isUnchanged = this.#leased.get(delivery.message.seq)?.current === delivery && lease.config === this.config;
+    return isUnchanged && this.#openPriorities.includes(lease.priority);
+  }
+
+  /** Ends the lease on one delivery. A result under a lease that does not hold the delivery changes nothing. */
+  settle(leaseId: string, seq: number, result: Result): void {
+    const held = this.#leased.get(seq);
+    if (held?.lease.id !== leaseId || this.#gathered.results.has(seq)) return;
+    if (result.kind === "withdrawn") {
+      this.#leased.delete(seq);
+      this.#noteDue(held.current);
+      return;
+    }
+    this.#gathered.results.set(seq, result);
+    this.#gathered.storeAt = Math.min(this.#gathered.storeAt, this.deps.clock.now() + GATHER_MS);
+    // A failure can slow the target down or switch it off, which the next send must know.
+    if (result.kind !== "ok") this.storeResults();
+  }
+
+  /** When `storeResults` is next due. */
+  get storeAt(): number {
+    return this.#gathered.storeAt;
+  }
+
+  /** One transaction for the results that have gathered, and for a new lease if there is one. */
+  storeResults(lease?: Lease): void {
+    const { results } = this.#gathered;
+    if (results.size === 0 && !lease) return;
+    this.#gathered = { results: new Map(), storeAt: Infinity };
+    const tx = new Transaction(this.#state, this.deps.clock.now());
+    for (const [seq, result] of results) {
+      const held = this.#leased.get(seq);
+      const target = { id: this.target, config: this.config, random: this.deps.random };
+      if (held) applyResult(tx, target, held.current, held.lease.config, result);
+      this.#leased.delete(seq);
+    }
+    // A delivery that now waits for a retry leaves the stored lease, which would otherwise delay it after a restart.
+    if (lease || tx.updated.some(({ after }) => after.table)) {
+      const seqs = [...this.#leased.keys(), ...(lease?.deliveries ?? []).map(({ message }) => message.seq)];
+      const until = Math.max(lease?.until ?? 0, tx.state.lease.until);
+      tx.set({ lease: { until, seqs }, highWater: Math.max(tx.state.highWater, ...seqs) });
+    }
+    this.#commit(tx);
+  }
+
+  /** One step of holding the deliveries of a target that is off, or cancelling a deleted one's. Says when to call again. */
+  dropUnwanted(): number {
+    const deleted = this.config === null;
+    if (!deleted && !this.isOff) return Infinity;
+    const { deliveries, nextAt } = selectUnwanted(this.store, deleted, this.#search());
+    if (deliveries.length === 0 && this.#state.recoveries.length === 0) return nextAt;
+    this.#update(deliveries, deleted ? cancel : (progress) => withStatus(progress, "held"), { recoveries: [] });
+    return nextAt;
+  }
+
+  // The next three take what has just been read from the log, with no flush of the journal since.
+
+  cancel(logged: Logged[]): void {
+    const open = this.#current(logged).filter(({ progress }) => hasWork(progress) || progress.status === "held");
+    this.#update(open, cancel);
+  }
+
+  /** Owes the delivery one more attempt, unless it is canceled. */
+  resend(logged: Logged): boolean {
+    const open = this.#current([logged]).filter(({ progress }) => progress.status !== "canceled");
+    this.#update(open, (progress) => ({ ...progress, resends: progress.resends + 1 }));
+    return open.length > 0;
+  }
+
+  /** Starts those that still have the status again, and stores how far the recoveries have got with that. */
+  restart(logged: Logged[], status: "held" | "exhausted", recoveries: TargetState["recoveries"]): void {
+    const unsent = this.#current(logged).filter(({ progress }) => progress.status === status);
+    const again = { status: "pending", failures: 0, replay: true, nextAttemptAt: this.deps.clock.now() } as const;
+    this.#update(unsent, (progress) => ({ ...progress, ...again }), { recoveries });
+  }
+
+  get #openPriorities(): readonly Priority[] {
+    return this.isOff ? ["resend"] : PRIORITIES;
+  }
+
+  #search() {
+    return { now: this.deps.clock.now(), except: [...this.#leased.keys()], counted: this.isCounted };
+  }
+
+  #stored(seqs: number[]): Delivery[] {
+    return [...this.store.getFresh(seqs, this.isCounted), ...this.store.getWaiting(seqs)];
+  }
+
+  /** Each delivery as it is now, whether it is leased, stored, in the journal or only in the log. */
+  #current(logged: Logged[]): Delivery[] {
+    this.storeResults();
+    const seqs = logged.map(({ message }) => message.seq);
+    const stored = new Map(this.#stored(seqs).map((delivery) => [delivery.message.seq, delivery]));
+    const known = new Map(logged.flatMap(({ message, state }) => (state ? [[message.seq, state] as const] : [])));
+    const latest = this.journal.latest(seqs, known);
+    return logged.map(({ message }) => {
+      const live = this.#leased.get(message.seq)?.current ?? stored.get(message.seq);
+      return live ?? { message, table: null, progress: newProgress(latest.get(message.seq)) };
+    });
+  }
+
+  #update(deliveries: Delivery[], change: (progress: Progress) => Progress, fields?: Partial<TargetState>): void {
+    this.#transact((tx) => {
+      for (const delivery of deliveries) tx.update(delivery, change(delivery.progress));
+      if (fields) tx.set(fields);
+    });
+  }
+
+  #transact(work: (tx: Transaction) => void, identity?: Identity): void {
+    this.storeResults();
+    const tx = new Transaction(this.#state, this.deps.clock.now());
+    work(tx);
+    this.#commit(tx, identity);
+  }
+
+  #commit({ state, added, updated, changes, notices }: Transaction, identity = this.#identity): void {
+    const { store } = this;
+    const { health, healthVersion: version } = state;
+    const activation = identity?.config?.activation ?? 0;
+    try {
+      store.transaction(() => {
+        store.save(added, updated);
+        if (identity !== this.#identity) store.write("identity", identity);
+        if (state !== this.#state) store.write("state", state);
+        const healthReport = version === this.#state.healthVersion ? undefined : { health, version, activation };
+        this.journal.append({ entries: changes, notices, health: healthReport }, added);
+      });
+    } catch (error) {
+      // Whatever has left its lease is still stored as due.
+      for (const priority of PRIORITIES) this.#dueAt[priority] = 0;
+      throw error;
+    }
+    this.#identity = identity;
+    this.#state = state;
+    if (added.length > 0) this.#dueAt.usual = 0;
+    for (const { after } of updated) {
+      const held = this.#leased.get(after.message.seq);
+      if (held) held.current = after;
+      else this.#noteDue(after);
+    }
+  }
+
+  #noteDue({ table, progress }: Delivery): void {
+    const priority = table && priorityOf(categoryOf(progress));
+    if (priority) this.#dueAt[priority] = Math.min(this.#dueAt[priority], table === "fresh" ? 0 : dueAt(progress));
+  }
+}

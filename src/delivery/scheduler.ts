@@ -1,0 +1,120 @@
+import { SECOND } from "../core/clock.ts";
+import { KINDS } from "../core/target.ts";
+import { Alarm } from "./alarm.ts";
+import { flushJournal } from "./log-writer.ts";
+import type { ObjectDeps, Parts } from "./object.ts";
+import { recoverStep, wantsRecoverStep } from "./recovery.ts";
+
+const FAULT_PAUSE_MS = 10 * SECOND;
+const LONGEST_BACKOFF_MS = 30 * SECOND;
+/** An idle callback object keeps its tables this long, so that a run of callbacks does not create them each time. */
+const WIPE_AFTER_MS = 30 * SECOND;
+
+/** Decides when an object sends, when it works on the log, and when it sleeps. */
+export class Scheduler {
+  /** The storage is wiped, so the next call needs new parts. */
+  isWiped = false;
+  readonly #alarm: Alarm;
+  #calls = 0;
+  #calledAt = 0;
+  #pausedUntil = 0;
+  #backoff = { ms: 0, until: 0 };
+  #heldAreCanceled = false;
+
+  constructor(
+    private readonly deps: ObjectDeps,
+    private readonly parts: Parts,
+  ) {
+    this.#alarm = new Alarm(deps.clock, parts.store);
+  }
+
+  /** Runs a call from outside, and then whatever that has made due. */
+  async during<T>(call: () => T | Promise<T>): Promise<T> {
+    this.#calls++;
+    try {
+      return await call();
+    } finally {
+      this.#calls--;
+      this.#calledAt = this.deps.clock.now();
+      this.tick();
+    }
+  }
+
+  onAlarm(): Promise<void> {
+    // An invocation may write 250 analytics points, and 256 KB to the console.
+    const run = this.#alarm.startRun(this.parts.dispatcher.started + (this.deps.analytics ? 200 : 700));
+    this.tick();
+    return run;
+  }
+
+  /** Does what is due, and plans the next wake-up. It never throws: after a fault it pauses, then tries again. */
+  readonly tick = (): void => {
+    const { dispatcher, d1 } = this.parts;
+    const now = this.deps.clock.now();
+    let nextAt = Infinity;
+    if (!this.isWiped) {
+      const sendAt =
+        now < this.#pausedUntil ? this.#pausedUntil : this.#guard(() => dispatcher.advance(now, this.tick));
+      nextAt = Math.min(
+        sendAt,
+        this.#guard(() => this.#startLogWork(now)),
+      );
+      if (nextAt === Infinity && !dispatcher.isBusy && !d1.isBusy && this.#calls === 0) nextAt = this.#wipeIfDone(now);
+    }
+    this.#alarm.plan({ isBusy: dispatcher.isBusy || d1.isBusy, nextAt, attempts: dispatcher.started }, this.tick);
+  };
+
+  #guard(step: () => number): number {
+    try {
+      return step();
+    } catch (error) {
+      this.#fault("scheduling", error);
+      this.#pausedUntil = this.deps.clock.now() + FAULT_PAUSE_MS;
+      return this.#pausedUntil;
+    }
+  }
+
+  #nextLogWork(now: number): [dueAt: number, work: () => Promise<unknown>] {
+    const { deps, parts } = this;
+    const { queue, journal, dispatcher } = parts;
+    if (journal.dueAt > now && wantsRecoverStep(parts, now)) return [now, () => recoverStep(deps, parts)];
+    // A deleted endpoint's held deliveries are only in the log, and are canceled once the log has everything else.
+    const mayHoldAny = queue.identity?.deleted && queue.identity.config?.projectId && !this.#heldAreCanceled;
+    if (!mayHoldAny || journal.dueAt < Infinity || dispatcher.isBusy)
+      return [journal.dueAt, () => flushJournal(deps, parts)];
+    return [now, async () => (this.#heldAreCanceled = !(await deps.log.cancelHeld(queue.target)))];
+  }
+
+  /** Starts the next piece of background work on D1, or gives the time when there will be one. */
+  #startLogWork(now: number): number {
+    const { d1 } = this.parts;
+    if (d1.isBusy) return Infinity;
+    const [dueAt, work] = this.#nextLogWork(now);
+    const startAt = Math.max(dueAt, this.#backoff.until);
+    if (startAt > now) return startAt;
+    const backOff = (error: unknown) => {
+      this.#fault("log", error);
+      const ms = Math.min(Math.max(SECOND / 2, this.#backoff.ms * 2), LONGEST_BACKOFF_MS);
+      this.#backoff = { ms, until: this.deps.clock.now() + ms };
+    };
+    void d1
+      .run(work)
+      .then(() => (this.#backoff = { ms: 0, until: 0 }), backOff)
+      .then(this.tick);
+    return Infinity;
+  }
+
+  /** With nothing left to do, only a living endpoint has anything to keep. Gives the time to ask again. */
+  #wipeIfDone(now: number): number {
+    const { config } = this.parts.queue;
+    if (config && !KINDS[config.kind].wipesWhenIdle) return Infinity;
+    if (config && now < this.#calledAt + WIPE_AFTER_MS) return this.#calledAt + WIPE_AFTER_MS;
+    this.isWiped = true;
+    this.parts.store.wipe().catch((error: unknown) => this.#fault("wipe", error));
+    return Infinity;
+  }
+
+  #fault(during: string, error: unknown): void {
+    this.deps.fault(during, error, { target: this.parts.queue.target });
+  }
+}

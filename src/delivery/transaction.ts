@@ -1,0 +1,59 @@
+import { type Attempt, type DeliveryChange, hasWork, type Notice, type Progress } from "../core/delivery.ts";
+import { HEALTHY, type Health } from "../core/health.ts";
+import type { OutgoingMessage } from "../core/message.ts";
+import type { UnsentFilter } from "../log/message-log.ts";
+import type { Delivery } from "./delivery.ts";
+import { MOST_SENDS } from "./pace.ts";
+
+/** What an object knows of its target, apart from configuration and deliveries. */
+export interface TargetState {
+  health: Health;
+  healthVersion: number;
+  concurrency: number;
+  /** Anything that this target has ever begun to handle has a seq no higher, so a higher one is certainly new. */
+  highWater: number;
+  /** Every leased delivery, and when the last lease ends. */
+  lease: { until: number; seqs: number[] };
+  recoveries: (UnsentFilter & { remaining: number })[];
+}
+
+export const INITIAL_STATE: TargetState = {
+  health: HEALTHY,
+  healthVersion: 0,
+  concurrency: MOST_SENDS,
+  highWater: 0,
+  lease: { until: 0, seqs: [] },
+  recoveries: [],
+};
+
+/** Collects changes for the delivery queue, which stores them together with their report to the log, or not at all. */
+export class Transaction {
+  readonly added: OutgoingMessage[] = [];
+  readonly updated: { before: Delivery; after: Delivery }[] = [];
+  readonly changes: DeliveryChange[] = [];
+  readonly notices: Notice[] = [];
+
+  constructor(
+    public state: TargetState,
+    readonly now: number,
+  ) {}
+
+  set(fields: Partial<TargetState>): void {
+    this.state = { ...this.state, ...fields };
+  }
+
+  setHealth(health: Health): void {
+    if (health !== this.state.health) this.set({ health, healthVersion: this.state.healthVersion + 1 });
+  }
+
+  /** At most once for each delivery. One with no attempt to come leaves the object. */
+  update(before: Delivery, next: Progress, attempt?: Attempt): void {
+    const { message } = before;
+    const { seq } = message;
+    const progress = { ...next, version: before.progress.version + 1 };
+    this.updated.push({ before, after: { message, progress, table: hasWork(progress) ? "waiting" : null } });
+    if (seq > this.state.highWater) this.set({ highWater: seq });
+    const { status, version, attemptCount, nextAttemptAt, counted } = progress;
+    this.changes.push({ seq, at: this.now, status, version, attemptCount, nextAttemptAt, counted, attempt });
+  }
+}

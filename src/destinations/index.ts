@@ -1,0 +1,23 @@
+import { callbackAccount } from "../core/message.ts";
+import { callbackUrlRules } from "../core/settings.ts";
+import type { Secrets, TargetConfig } from "../core/target.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Destination, OpenTarget } from "./destination.ts";
+import { httpDestination } from "./http.ts";
+
+/** Throws if the encryption key is wrong. */
+export function openTarget(
+  deps: Needs<"clock" | "fetch" | "settings" | "vault">,
+  id: string,
+  config: TargetConfig,
+  listener: Destination,
+): OpenTarget {
+  const { urlRules } = deps.settings;
+  const destinations: Record<TargetConfig["kind"], () => Destination> = {
+    endpoint: () => httpDestination(deps, urlRules),
+    callback: () => httpDestination(deps, callbackUrlRules(urlRules)),
+    listener: () => listener,
+  };
+  const secrets = deps.vault.open<Secrets>(callbackAccount(id) ?? id, config.sealed);
+  return { id, config, secrets, destination: destinations[config.kind]() };
+}

@@ -1,0 +1,138 @@
+import { Buffer, isUtf8 } from "node:buffer";
+import { groupBy, mapLimited } from "../core/collections.ts";
+import { LIMITS, MIB } from "../core/limits.ts";
+import { NONCE_BYTES } from "../core/message-id.ts";
+import { GroupCommit } from "../platform/group-commit.ts";
+import { blobKey, deleteBlobs } from "./bodies.ts";
+import { addRequestKey, findHolders, insertMessages } from "./insert.ts";
+import type { Appending, PreparedMessage, Receipt, Unrouted } from "./message-log.ts";
+import { refuseConflicts, sameEvent, sameRequest } from "./repeats.ts";
+import { sql } from "./sql.ts";
+import type { Storage } from "./storage.ts";
+import { readSizes } from "./totals.ts";
+
+type How = Parameters<Appending["append"]>[1];
+/** The seqs of the messages that were new, by nonce. */
+type Written = Map<string, number>;
+
+const NO_EXTRAS = {
+  fingerprint: null,
+  requestKey: null,
+  requestPrint: null,
+  deliverAt: null,
+  headers: null,
+  direct: null,
+};
+const shareOfWrite = ([message]: [PreparedMessage, How]) => Math.max(1 / 200, (message.body?.length ?? 0) / MIB);
+
+/** D1 carries text well and bytes badly, so a small body stays inline only if it survives as text. */
+function asInlineText(body: string | Uint8Array, size: number): string | null {
+  if (size > LIMITS.inlineBodyBytes) return null;
+  if (typeof body === "string") return body;
+  return isUtf8(body) && !body.includes(0) ? Buffer.from(body.buffer, body.byteOffset, size).toString() : null;
+}
+
+/** A test send is handed to its object by the request that waits for it. */
+const toUnrouted = (messages: PreparedMessage[], seqs: Written): Unrouted[] =>
+  messages.flatMap(({ nonce, ownerId, origin }) => {
+    const seq = seqs.get(nonce);
+    return seq === undefined || origin === "test" ? [] : [{ seq, ownerId }];
+  });
+
+export function appending({ dbs, bucket, clock, random, inBackground }: Storage): Appending {
+  const groups: GroupCommit<[PreparedMessage, How], Written>[] = [];
+
+  async function write(shard: number, messages: PreparedMessage[], allOrNone: boolean, how: How): Promise<Written> {
+    const keys = await insertMessages(dbs.get(shard), shard, messages, clock.now(), allOrNone);
+    const seqs = new Map(keys.map(({ nonce, seq }) => [nonce, seq]));
+    how.onStored(toUnrouted(messages, seqs));
+    return seqs;
+  }
+
+  /** Single messages share a write with their neighbours; a batch is a transaction of its own. */
+  function store(shard: number, messages: PreparedMessage[], how: How): Promise<Written> {
+    const [only] = messages;
+    const isBatch = !only || messages.length > 1;
+    groups[shard] ??= new GroupCommit(clock, shareOfWrite, (all) =>
+      write(
+        shard,
+        all.map(([message]) => message),
+        false,
+        all[0][1],
+      ),
+    );
+    const first = isBatch || !how.share ? write(shard, messages, isBatch, how) : groups[shard].submit([only, how]);
+    // Once more, and alone: the write may have failed for a passing reason, or because of a neighbour.
+    return first.catch(() => write(shard, messages, isBatch, how));
+  }
+
+  /** The stored messages that kept these out. The bodies that were put in R2 for nothing are deleted. */
+  async function findFirsts(missing: PreparedMessage[]) {
+    const byShard = groupBy(missing, (message) => message.shard);
+    const stored = (await mapLimited(byShard, ([shard, some]) => findHolders(dbs.get(shard), some))).flat();
+    const unused = missing.filter(({ nonce, blob }) => blob && !stored.some((other) => other.nonce === nonce));
+    if (unused.length > 0) inBackground("unused bodies", deleteBlobs(bucket, unused));
+    return stored;
+  }
+
+  return {
+    /** Of those with room, the one with the fewest projects. */
+    async chooseShard(projectCounts) {
+      if (dbs.byShard.size === 1) return 0;
+      const [sizes, counts] = [await readSizes(dbs), await projectCounts()];
+      const roomy = sizes.filter(({ nearlyFull }) => !nearlyFull);
+      roomy.sort((a, b) => (counts.get(a.shard) ?? 0) - (counts.get(b.shard) ?? 0));
+      return (roomy[0] ?? sizes.sort((a, b) => a.bytes - b.bytes)[0])?.shard ?? 0;
+    },
+
+    async prepare(message) {
+      const nonce = random.hex(NONCE_BYTES);
+      const size = Buffer.byteLength(message.body);
+      const body = asInlineText(message.body, size);
+      const blob = body === null ? blobKey(clock.now(), nonce) : null;
+      if (blob) await bucket.put(blob, message.body);
+      const defaults = { scope: message.ownerId, sourceId: "", contentType: "application/json", inBatch: false };
+      return { ...NO_EXTRAS, ...defaults, ...message, nonce, size, body, blob };
+    },
+
+    async append(messages, how) {
+      if (messages.length > 1) refuseConflicts(messages);
+      // No transaction spans two databases, so where the log has several a batch looks for conflicts first.
+      if (dbs.byShard.size > 1 && messages.some(({ inBatch }) => inBatch)) {
+        refuseConflicts(messages, await dbs.all((db) => findHolders(db, messages)));
+      }
+      const byShard = groupBy(messages, (message) => message.shard);
+      const written = await mapLimited(byShard, ([shard, some]) => store(shard, some, how));
+      const seqOf = ({ nonce }: PreparedMessage) => written.find((seqs) => seqs.has(nonce))?.get(nonce);
+      const missing = messages.filter((message) => seqOf(message) === undefined);
+      const stored = missing.length > 0 ? await findFirsts(missing) : [];
+      if (missing.length > 0) {
+        refuseConflicts(messages, stored);
+        // One that is found under its own nonce was stored by a write that then threw.
+        how.onStored(toUnrouted(missing, new Map(stored.map(({ nonce, seq }) => [nonce, seq]))));
+      }
+
+      const receipts = messages.map((message): Receipt => {
+        const { nonce, eventId } = message;
+        const seq = seqOf(message);
+        if (seq !== undefined) return { seq, nonce, eventId, duplicate: false };
+        const first =
+          stored.find((other) => sameRequest(message, other)) ?? stored.find((other) => sameEvent(message, other));
+        if (!first) throw new Error("A message was neither stored nor found to be a repeat.");
+        return { seq: first.seq, nonce: first.nonce, eventId: first.eventId, duplicate: first.nonce !== nonce };
+      });
+      const [[keyed], [receipt]] = [messages, receipts];
+      if (keyed?.requestKey && receipt?.duplicate && !stored.some((other) => sameRequest(keyed, other))) {
+        await addRequestKey(dbs.holding(receipt.seq), receipt.seq, keyed);
+      }
+      return receipts;
+    },
+
+    async position(shard) {
+      const newest = sql`select coalesce(max(seq), 0) as seq from messages`;
+      const [account = 0] = await newest.seqs(dbs.get(0));
+      const [project = 0] = shard === 0 ? [account] : await newest.seqs(dbs.get(shard));
+      return { account, project };
+    },
+  };
+}

@@ -1,0 +1,201 @@
+/*
+ * The message log: every accepted message, its deliveries and their attempts. This is all that the rest of the server
+ * knows of it. How many databases there are, and whether a body is in D1 or R2, stays inside this folder.
+ */
+import type { Attempt, DeliveryChange, DeliveryState, Status } from "../core/delivery.ts";
+import type { Origin, OutgoingMessage } from "../core/message.ts";
+import type { MessageKey, SeqRange } from "../core/message-id.ts";
+import type { LogPosition, Routable } from "../core/subscription.ts";
+
+export interface MessageLog extends Appending, Outbox, Recording, Unsent, Reading, Totals, Removal {}
+
+/** Where a project's messages go. The log chooses it, and the project keeps it. */
+export type Shard = number;
+/** That of account events and callbacks, which have no project. */
+export const ACCOUNT_SHARD: Shard = 0;
+
+/** How many more steps of two calls to D1 the caller's invocation can afford. The log counts it down. */
+export interface Budget {
+  steps: number;
+}
+
+/** What makes a message a repeat of another, or a conflict with it. */
+export interface RepeatKeys {
+  eventId: string;
+  /** What `eventId` is unique in: the owner unless given. */
+  scope: string;
+  /** A hash of the content. Without one, a repeat is never a conflict. */
+  fingerprint: string | null;
+  /** The hashes of an Idempotency-Key and of its request. */
+  requestKey: string | null;
+  requestPrint: string | null;
+}
+
+export interface Message extends OutgoingMessage, Routable {
+  accountId: string;
+  eventId: string;
+  routed: boolean;
+  targets: string[];
+}
+
+export interface NewMessage
+  extends Pick<Message, "accountId" | "ownerId" | "origin" | "type" | "eventId">,
+    Partial<Pick<Message, "sourceId" | "deliverAt" | "contentType" | "headers" | "direct">>,
+    Partial<Omit<RepeatKeys, "eventId">> {
+  shard: Shard;
+  body: string | Uint8Array;
+  /** It came in a batch, even if alone, so an error says which message is at fault. */
+  inBatch?: boolean;
+}
+
+/** A message that is ready to be appended. A large body is stored by now, and no longer held in memory. */
+export type PreparedMessage = Required<Omit<NewMessage, "body">> & Omit<OutgoingMessage, "seq" | "erased">;
+export type Receipt = MessageKey & { eventId: string; duplicate: boolean };
+export type Unrouted = Pick<Message, "seq" | "ownerId">;
+
+export interface Appending {
+  /** For a new project, given how many projects each shard has. */
+  chooseShard(projectCounts: () => Promise<Map<Shard, number>>): Promise<Shard>;
+  prepare(message: NewMessage): Promise<PreparedMessage>;
+  /**
+   * Stores all of the messages, or none if one conflicts with a stored one. A repeat gets the first one's receipt.
+   * `onStored` hears what each write has added. With `share`, that write may carry other callers' messages too.
+   */
+  append(messages: PreparedMessage[], how: { share: boolean; onStored(added: Unrouted[]): void }): Promise<Receipt[]>;
+  /** Every message that is appended from now on comes after this. */
+  position(shard: Shard): Promise<LogPosition>;
+}
+
+/** The messages that have yet to reach their targets' objects. */
+export interface Outbox {
+  /** Splits seqs into runs that are read and marked together, and so fail together. */
+  partition(seqs: Iterable<number>, size: number): number[][];
+  /** Those of them that are still unrouted, each with its body if that is small. */
+  readUnrouted(seqs: number[]): Promise<Message[]>;
+  /** Adds to the messages' targets. One that was erased since it was read stays unrouted, so that they hear of it. */
+  markRouted(messages: Pick<Message, "seq" | "targets" | "erased">[]): Promise<void>;
+  countUnrouted(): Promise<{ count: number; oldestSeq: number | null }>;
+  findUnrouted(ownerIds: string[], limit: number): Promise<Unrouted[]>;
+  /** What a lost queue message or a dead alarm has left behind. `errors` are those of the parts that did not answer. */
+  findOverdue(steps: number): Promise<{ unrouted: Unrouted[]; targets: Set<string>; errors: unknown[] }>;
+  /** The targets of the account's pending callbacks. */
+  callbackTargets(accountId: string): Promise<string[]>;
+}
+
+/** A message, and what the log has of its delivery to one target. */
+export interface Logged {
+  message: OutgoingMessage;
+  state: DeliveryState | undefined;
+}
+
+/** What an endpoint object reads and writes. Here and in `Unsent`, each method uses one connection at a time. */
+export interface Recording {
+  /** Takes changes oldest first, and is safe to repeat. Gives the seqs of the open ones whose body has been erased. */
+  record(target: string, changes: DeliveryChange[]): Promise<number[]>;
+  statesOf(target: string, seqs: number[]): Promise<Map<number, DeliveryState>>;
+  load(target: string, seqs: number[]): Promise<Logged[]>;
+  /** The highest seq that it has a delivery of, or 0. */
+  newestSeqOf(target: string): Promise<number>;
+}
+
+/** Which of a target's deliveries a recover is about. */
+export interface Selection {
+  range: SeqRange;
+  origins: readonly Origin[];
+}
+
+/** `asOf` leaves out any delivery that reached the status after that time. */
+export type UnsentFilter = Selection & { status: "held" | "exhausted"; asOf: number };
+
+/** Held and exhausted deliveries, which no object keeps. */
+export interface Unsent {
+  /** Oldest first. */
+  findUnsent(target: string, filter: UnsentFilter, limit: number): Promise<number[]>;
+  countUnsent(target: string, filter: UnsentFilter): Promise<number>;
+  countUnsentByStatus(target: string): Promise<Record<UnsentFilter["status"], number>>;
+  /** Cancels some held deliveries, and says whether there were any. */
+  cancelHeld(target: string): Promise<boolean>;
+}
+
+export interface MessageFilter {
+  accountId: string;
+  range: SeqRange;
+  /** Set when only this shard can hold a match. */
+  shard?: Shard;
+  ownerIds?: string[];
+  origins?: readonly Origin[];
+  sourceId?: string;
+  type?: string;
+  eventId?: string;
+  /** Has a delivery with this status. */
+  status?: Status;
+  /** Has a delivery to one of these targets; `status` then speaks of those alone. */
+  targets?: string[];
+}
+
+export interface LoggedDelivery extends DeliveryState {
+  message: Message;
+  target: string;
+  lastAttempt: Pick<Attempt, "statusCode" | "error" | "startedAt"> | null;
+}
+
+/** `position` sorts by start time, and is unique within a message. */
+export type LoggedAttempt = Attempt & { target: string; position: string };
+
+export interface Reading {
+  /** By its public id. */
+  find(id: string): Promise<Message | undefined>;
+  /** Newest first. */
+  search(filter: MessageFilter, limit: number): Promise<Message[]>;
+  /** Null if it has been erased, or is missing. */
+  openBody(message: Pick<OutgoingMessage, "seq" | "blob">): Promise<ReadableStream<Uint8Array> | null>;
+  /** In the order asked for. A delivery that its object has not reported yet is pending. */
+  readDeliveries(wanted: { message: Message; target: string }[]): Promise<LoggedDelivery[]>;
+  /** How many of each message's deliveries, to these targets or to all, have each status. */
+  countDeliveries(seqs: number[], targets?: string[]): Promise<{ seq: number; status: Status; count: number }[]>;
+  /** Those at the message's `targets`, newest first, from just after the position `before`. */
+  readAttempts(message: Message, page: { limit: number; before?: string }): Promise<LoggedAttempt[]>;
+}
+
+export type AttemptTotals = Record<"succeeded" | "failed" | "totalMs" | "slowestMs", number>;
+
+/** A figure may come in several rows, which add up. */
+export interface Totals {
+  /** Attempts in these hours: by target where `targets` is given, and otherwise with a null target. */
+  readStats(
+    accountId: string,
+    hours: number[],
+    targets?: string[],
+  ): Promise<(AttemptTotals & { hour: number; target: string | null })[]>;
+  countAttemptsSince(hour: number): Promise<Pick<AttemptTotals, "succeeded" | "failed">[]>;
+  /** The pending deliveries of one account, or of all. */
+  readBacklog(accountId?: string): Promise<{ backlog: number; earliestAt: number | null }>;
+  /** Deliveries of one account in one month, or of every account since the install. */
+  readUsage(of?: { accountId: string; month: string }): Promise<{ origin: Origin; deliveries: number }[]>;
+  /** The encrypted credentials of pending callbacks, counted by the id of their key. */
+  countCallbackKeys(): Promise<{ keyId: string; count: number }[]>;
+  readSizes(): Promise<{ shard: Shard; binding: string; bytes: number; nearlyFull: boolean }[]>;
+  /** The bindings that these shards need and the Worker does not have. */
+  missingBindings(shards: Iterable<Shard>): string[];
+}
+
+/** The messages with a seq below `before`, of some owners or of all but some. */
+export interface Expiry {
+  before: number;
+  owners: { only: string[] } | { except: string[] };
+}
+
+export interface Removal {
+  /** Clears the body, and the answers that may quote it. The message is routed again, to `furtherTargets` as well. */
+  erase(message: Message, furtherTargets: string[]): Promise<void>;
+  /** Hides a deleted project's messages at once. */
+  hideProject(project: { id: string; shard: Shard }): Promise<void>;
+  /** Removes a deleted project's messages, pending or not. Says whether none is left. */
+  purgeProject(projectId: string, budget: Budget): Promise<boolean>;
+  /** Never removes a message that is unrouted or has a pending delivery. */
+  expire(expiries: Expiry[], steps: number): Promise<void>;
+  /** Deletes some of the bodies that no message names. It takes the text that it gave last time, or "" at first. */
+  removeOrphans(after: string): Promise<string>;
+  /** Closes past hours of usage, and drops the stats from before `time` and whatever else is left over. */
+  tidy(time: number): Promise<void>;
+}

@@ -1,0 +1,71 @@
+import { parseMessageId, shardOf, timeOf } from "../core/message-id.ts";
+import type { LoggedDelivery, Reading } from "./message-log.ts";
+import { readMessages } from "./messages.ts";
+import { searchMessages } from "./search.ts";
+import { andAmong, listOf, sql } from "./sql.ts";
+import type { Storage } from "./storage.ts";
+
+type DeliveryRow = Omit<LoggedDelivery, "message" | "lastAttempt"> & { seq: number; lastAttempt: string | null };
+
+const selectDeliveries = (db: D1Database, keys: { seq: number; target: string }[]) =>
+  sql`
+    select d.seq, d.target, d.status, d.version, d.attempt_count as attemptCount, d.next_attempt_at as nextAttemptAt,
+      json_remove(iif(d.attempt_count = 1, d.first_attempt,
+        (select attempt from attempts where target = d.target and seq = d.seq and number = d.attempt_count)
+      ), '$.requestHeaders', '$.responseBody') as lastAttempt
+    from json_each(${keys}) e cross join deliveries d on d.target = e.value ->> 'target' and d.seq = e.value ->> 'seq'
+  `.rows<DeliveryRow>(db);
+
+export const reading = ({ dbs, bucket }: Storage): Reading => ({
+  async find(id) {
+    const key = parseMessageId(id);
+    const db = key && dbs.byShard.get(shardOf(key.seq));
+    return db ? (await readMessages(db, [key.seq])).find(({ nonce }) => nonce === key.nonce) : undefined;
+  },
+
+  async search(filter, limit) {
+    const search = (db: D1Database) => searchMessages(db, filter, limit);
+    const seqs = await (filter.shard === undefined ? dbs.all(search) : search(dbs.get(filter.shard)));
+    const messages = await dbs.each(seqs.sort((a, b) => b - a).slice(0, limit), readMessages);
+    return messages.sort((a, b) => b.seq - a.seq);
+  },
+
+  async openBody({ seq, blob }) {
+    if (blob !== null) return (await bucket.get(blob))?.body ?? null;
+    const [message] = await readMessages(dbs.holding(seq), [seq], { withBody: true });
+    return typeof message?.body === "string" ? new Response(message.body).body : null;
+  },
+
+  async readDeliveries(wanted) {
+    const keys = wanted.map(({ message, target }) => ({ seq: message.seq, target }));
+    const rows = new Map((await dbs.each(keys, selectDeliveries)).map((row) => [`${row.seq} ${row.target}`, row]));
+    return wanted.map(({ message, target }) => {
+      const row = rows.get(`${message.seq} ${target}`);
+      if (row) return { ...row, message, lastAttempt: JSON.parse(row.lastAttempt ?? "null") };
+      const nextAttemptAt = message.deliverAt ?? timeOf(message.seq);
+      return { message, target, status: "pending", version: 0, attemptCount: 0, nextAttemptAt, lastAttempt: null };
+    });
+  },
+
+  countDeliveries: (seqs, targets) =>
+    dbs.each(seqs, (db, some) =>
+      sql`
+        select m.seq, coalesce(d.status, 'pending') as status, count(*) as count
+        from messages m cross join json_each(m.targets) t left join deliveries d on d.target = t.value and d.seq = m.seq
+        where m.seq in ${listOf(some)} ${andAmong("t.value", targets)}
+        group by 1, 2`.rows(db),
+    ),
+
+  async readAttempts({ seq, targets }, { limit, before = "~" }) {
+    const query = sql`
+      with logged as (
+        select target, first_attempt as attempt from deliveries
+        where target in ${listOf(targets)} and seq = ${seq} and first_attempt is not null
+        union all
+        select target, attempt from attempts where target in ${listOf(targets)} and seq = ${seq})
+      select target, attempt, format('%014d%08d%s', attempt ->> 'startedAt', attempt ->> 'number', target) as position
+      from logged where position < ${before} order by position desc limit ${limit}`;
+    const rows = await query.rows<Record<"target" | "attempt" | "position", string>>(dbs.holding(seq));
+    return rows.map(({ attempt, ...row }) => ({ ...JSON.parse(attempt), ...row }));
+  },
+});

@@ -1,0 +1,120 @@
+import { HOUR, hourOf, pause } from "../core/clock.ts";
+import { BLOB_PREFIX, blobKey, deleteBlobs } from "./bodies.ts";
+import type { Budget, Expiry, Removal } from "./message-log.ts";
+import { withTargets } from "./messages.ts";
+import { listOf, type Sql, sql, transact } from "./sql.ts";
+import type { Storage } from "./storage.ts";
+import { closeHoursBefore } from "./usage.ts";
+
+/** Short transactions, so that publishing never waits long behind one. */
+const STEP_MESSAGES = 1000;
+const STEP_DELIVERIES = 5000;
+/** Left to publishing and logging after each step, as a database runs one query at a time. */
+const BETWEEN_STEPS_MS = 20;
+/** No write that names a body can still be under way this long after the body was put. */
+const ORPHAN_AGE_MS = HOUR;
+
+const isExpired = ({ before, owners }: Expiry): Sql => sql`
+  s.owner_id ${"only" in owners ? sql`in ${listOf(owners.only)}` : sql`not in ${listOf(owners.except)}`}
+  and m.seq < ${before} and m.routed and not exists (
+    select 1 from json_each(m.targets) t
+    where coalesce((select status from deliveries where target = t.value and seq = m.seq), 'pending') = 'pending')`;
+
+/** One step's worth of the messages `m`, in streams `s`, that meet a condition. One may have 500 deliveries. */
+const nextStep = (condition: Sql): Sql => sql`
+  select seq, blob from (
+    select seq, blob, sum(deliveries) over (order by seq) - deliveries as earlier from (
+      select m.seq, m.blob, json_array_length(m.targets) as deliveries
+      from streams s cross join messages m indexed by messages_by_stream on m.stream = s.id
+      where ${condition} limit ${STEP_MESSAGES}))
+  where earlier < ${STEP_DELIVERIES}`;
+
+/** The condition on the deliveries or attempts of these messages. */
+const belongTo = (seqs: number[]): Sql =>
+  sql`(target, seq) in (select t.value, m.seq from messages m cross join json_each(m.targets) t where m.seq in ${listOf(seqs)})`;
+
+const hide = (db: D1Database, projectId: string) =>
+  sql`update streams set deleted = 1 where owner_id = ${projectId} and not deleted`.rows(db);
+
+export function removal({ dbs, bucket, clock }: Storage): Removal {
+  /** Says whether every message that meets the condition is gone. */
+  async function removeAll(db: D1Database, condition: Sql, budget: Budget): Promise<boolean> {
+    while (budget.steps > 0) {
+      budget.steps--;
+      const found = await nextStep(condition).rows<{ seq: number; blob: string | null }>(db);
+      if (found.length === 0) return true;
+      const seqs = found.map(({ seq }) => seq);
+      await transact(db, [
+        sql`delete from attempts where ${belongTo(seqs)}`,
+        sql`delete from deliveries where ${belongTo(seqs)}`,
+        sql`delete from messages where seq in ${listOf(seqs)}`,
+      ]);
+      await deleteBlobs(bucket, found);
+      await pause(clock, BETWEEN_STEPS_MS);
+    }
+    return false;
+  }
+
+  return {
+    async erase(message, furtherTargets) {
+      const { seq } = message;
+      await transact(dbs.holding(seq), [
+        sql`
+          update messages set erased = 1, routed = 0, body = null, blob = null, targets = ${withTargets(furtherTargets)}
+          where seq = ${seq}`,
+        sql`update deliveries set first_attempt = json_set(first_attempt, '$.responseBody', null) where ${belongTo([seq])}`,
+        sql`update attempts set attempt = json_set(attempt, '$.responseBody', null) where ${belongTo([seq])}`,
+        sql`insert or ignore into stragglers values (${seq})`,
+      ]);
+      await deleteBlobs(bucket, [message]);
+    },
+
+    hideProject: async ({ id, shard }) => void (await hide(dbs.get(shard), id)),
+
+    async purgeProject(projectId, budget) {
+      for (const db of dbs.byShard.values()) {
+        if (budget.steps <= 0) return false;
+        await hide(db, projectId);
+        if (!(await removeAll(db, sql`s.owner_id = ${projectId}`, budget))) return false;
+      }
+      return true;
+    },
+
+    async expire(expiries, steps) {
+      await dbs.all(async (db) => {
+        const budget = { steps: dbs.share(steps) };
+        for (const expiry of expiries) await removeAll(db, isExpired(expiry), budget);
+      });
+    },
+
+    async removeOrphans(after) {
+      const { objects } = await bucket.list({
+        prefix: BLOB_PREFIX,
+        startAfter: after || undefined,
+        limit: STEP_MESSAGES,
+      });
+      const keys = objects.map(({ key }) => key).filter((key) => key < blobKey(clock.now() - ORPHAN_AGE_MS, ""));
+      if (keys.length === 0) return "";
+      const query = sql`select blob from messages where blob in ${listOf(keys)}`;
+      const used = new Set((await dbs.all((db) => query.rows<{ blob: string }>(db))).map(({ blob }) => blob));
+      const orphans = keys.filter((key) => !used.has(key));
+      if (orphans.length > 0) await bucket.delete(orphans);
+      return keys[STEP_MESSAGES - 1] ?? "";
+    },
+
+    async tidy(time) {
+      await dbs.all(async (db) => {
+        // The last hour stays open, for the deliveries that are still on their way to the log.
+        await closeHoursBefore(db, hourOf(clock.now()) - 1);
+        await transact(db, [
+          sql`
+            delete from streams where id in (
+              select id from streams s where not exists (select 1 from messages where stream = s.id) limit ${STEP_DELIVERIES})`,
+          sql`
+            delete from stats where (hour, account_id, target, origin) in (
+              select hour, account_id, target, origin from stats where hour < ${hourOf(time)} limit ${STEP_DELIVERIES})`,
+        ]);
+      });
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import { HooklineError } from "../core/errors.ts";
+import type { PreparedMessage, RepeatKeys } from "./message-log.ts";
+
+export const sameEvent = (a: RepeatKeys, b: RepeatKeys) => a.eventId === b.eventId && a.scope === b.scope;
+export const sameRequest = (a: RepeatKeys, b: RepeatKeys) => a.requestKey !== null && a.requestKey === b.requestKey;
+
+function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string): HooklineError | undefined {
+  if (others.some((other) => sameRequest(message, other) && other.requestPrint !== message.requestPrint)) {
+    return new HooklineError("message.conflict", "This key was used for a different request.", "Idempotency-Key");
+  }
+  const differs = (other: RepeatKeys) => other.fingerprint !== null && other.fingerprint !== message.fingerprint;
+  if (message.fingerprint !== null && others.some((other) => sameEvent(message, other) && differs(other))) {
+    return new HooklineError("message.conflict", "This id was used with another type or payload.", field);
+  }
+  return undefined;
+}
+
+/** Without `others`, each message is compared with those before it. */
+export function refuseConflicts(messages: PreparedMessage[], others?: RepeatKeys[]): void {
+  for (const [index, message] of messages.entries()) {
+    const field = message.inBatch ? `messages.${index}.event_id` : "event_id";
+    const conflict = conflictWith(message, others ?? messages.slice(0, index), field);
+    if (conflict) throw conflict;
+  }
+}
