@@ -1,16 +1,15 @@
 import { Buffer } from "node:buffer";
-import { type Clock, SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { type Clock, SECOND } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
-import { formatBytes, LIMITS } from "../core/limits.ts";
-import { type RoomName, SMALL_BODY_BYTES, type UploadMemory } from "../platform/upload-memory.ts";
+import { formatBytes, KIB, LIMITS } from "../core/limits.ts";
+import type { Upload } from "../platform/upload.ts";
+import { NO_ROOM_WORDS, type UploadMemory } from "../platform/upload-memory.ts";
+import type { RoomName } from "../platform/upload-room.ts";
 import { type Refusal, refuse } from "../providers/common/verdict.ts";
 import { parseJson } from "./request.ts";
 
-/** A sender that stalls must not keep the room from others. */
+/** Time spent waiting for room does not count. */
 const UPLOAD_SECONDS = 20;
-
-const TOO_LARGE = Symbol("too large");
-const INCOMPLETE = Symbol("incomplete");
 const INCOMPLETE_WORDS = `The body broke off, or took over ${UPLOAD_SECONDS} seconds to arrive.`;
 
 export interface UploadDependencies {
@@ -18,104 +17,135 @@ export interface UploadDependencies {
   uploads: UploadMemory;
 }
 
-interface Allowance {
-  bytes: number;
-  room: RoomName;
-  sender: string;
-}
+type Unread = "too large" | "incomplete" | "no room";
 
-/**
- * Reads a request's body and lends it to `use`. A large one first waits for room in the isolate, and is read straight
- * into its one buffer. Reading stops as soon as it is known to be past the limit, with or without `Content-Length`.
- */
-async function withBody<T>(
-  { clock, uploads }: UploadDependencies,
-  request: Request,
-  allowance: Allowance,
-  use: (body: Uint8Array) => Promise<T>,
-): Promise<T | typeof TOO_LARGE | typeof INCOMPLETE> {
-  const declared = request.headers.get("content-length");
-  const most = declared === null ? allowance.bytes : Number(declared);
-  if (most > allowance.bytes) return TOO_LARGE;
-  if (most <= SMALL_BODY_BYTES && declared !== null) {
-    const body = await request.bytes().catch(() => null);
-    return body ? use(body) : INCOMPLETE;
+/** Parts are copied into blocks, as a part of one byte can keep a whole buffer of the runtime's alive. */
+class Blocks {
+  size = 0;
+  capacity = 0;
+  private readonly blocks: Uint8Array[] = [];
+
+  /** The capacity at which `more` bytes fit: at most an eighth, or a KiB, beyond what has come. */
+  capacityFor(more: number): number {
+    const needed = this.size + more;
+    return needed <= this.capacity ? this.capacity : Math.max(needed, this.capacity + Math.max(KIB, this.size >> 3));
   }
-  const reader = request.body?.getReader();
-  let size = 0;
 
-  /** Passes on parts until the body ends or is past `limit`. */
-  async function read(limit: number, keep: (part: Uint8Array, offset: number) => void) {
-    const reading = async () => {
-      while (reader && size <= limit) {
-        const { done, value } = await reader.read();
-        if (done) break;
-        if (size + value.length <= most) keep(value, size);
-        size += value.length;
-      }
-    };
-    const outcome = await within(clock, UPLOAD_SECONDS * SECOND, reading()).catch(() => TIMED_OUT);
-    if (outcome === TIMED_OUT) {
-      reader?.cancel().catch(() => {});
-      return INCOMPLETE;
+  add(part: Uint8Array, capacity: number): void {
+    const free = this.capacity - this.size;
+    const last = this.blocks.at(-1);
+    last?.set(part.subarray(0, free), last.length - free);
+    if (capacity > this.capacity) {
+      const block = new Uint8Array(capacity - this.capacity);
+      block.set(part.subarray(free));
+      this.blocks.push(block);
     }
-    if (size <= most) return undefined;
-    // So that the rest can be discarded once the refusal is on its way.
-    reader?.releaseLock();
-    return TOO_LARGE;
+    this.capacity = capacity;
+    this.size += part.length;
   }
 
-  // Without Content-Length, only reading tells a small body from a large one.
-  const start: Uint8Array[] = [];
-  const early = await read(SMALL_BODY_BYTES, (part) => start.push(part));
-  if (early) return early;
-  if (size <= SMALL_BODY_BYTES) return use(Buffer.concat(start));
-
-  const lease = await uploads.take(allowance.room, allowance.sender, most).catch((error: unknown) => {
-    reader?.releaseLock();
-    throw error;
-  });
-  try {
-    const whole = new Uint8Array(most);
-    whole.set(Buffer.concat(start));
-    const failure = await read(most, (part, offset) => whole.set(part, offset));
-    if (failure) return failure;
-    lease.bytes = size;
-    return await use(whole.subarray(0, size));
-  } finally {
-    lease.release();
+  join(): Uint8Array {
+    return Buffer.concat(this.blocks.splice(0), this.size);
   }
 }
+
+async function read(
+  { clock, uploads }: UploadDependencies,
+  stream: ReadableStream<Uint8Array>,
+  upload: Upload,
+  most: number,
+) {
+  const reader = stream.getReader();
+  const blocks = new Blocks();
+  const late = Promise.withResolvers<Unread>();
+  const expireIn = (ms: number) => clock.after(ms, () => late.resolve("incomplete"));
+  let stopTimer = expireIn(UPLOAD_SECONDS * SECOND);
+  let deadline = clock.now() + UPLOAD_SECONDS * SECOND;
+  let isReading = false;
+
+  async function readAll(): Promise<Uint8Array | Unread> {
+    for (;;) {
+      isReading = true;
+      const { done, value } = await reader.read();
+      isReading = false;
+      if (done) return uploads.finish(upload) ? blocks.join() : "no room";
+      if (blocks.size + value.length > most) return "too large";
+      upload.noteArrival(value.length, clock.now());
+      const capacity = Math.min(most, blocks.capacityFor(value.length));
+      if (capacity > blocks.capacity) {
+        const leftMs = deadline - clock.now();
+        stopTimer();
+        if (!(await uploads.growTo(upload, capacity))) return "no room";
+        deadline = clock.now() + leftMs;
+        stopTimer = expireIn(leftMs);
+      }
+      blocks.add(value, capacity);
+    }
+  }
+
+  const outcome = await Promise.race([
+    readAll().catch((): Unread => "incomplete"),
+    late.promise,
+    upload.cutOff.promise.then((): Unread => "no room"),
+  ]);
+  stopTimer();
+  // A released stream's rest is discarded while the refusal is on its way. One with a read under way cannot be released.
+  if (isReading) reader.cancel().catch(() => {});
+  else if (typeof outcome === "string") reader.releaseLock();
+  return outcome;
+}
+
+/** Reads a request's body and lends it to `use`. Reading stops as soon as it is known to be past the limit. */
+async function withBody<T>(
+  dependencies: UploadDependencies,
+  request: Request,
+  { room, sender, limit }: { room: RoomName; sender: string; limit: number },
+  use: (body: Uint8Array) => Promise<T>,
+  refuseFor: (reason: Unread) => T,
+): Promise<T> {
+  const declared = request.headers.get("content-length");
+  const most = declared === null ? limit : Number(declared);
+  if (most > limit) return refuseFor("too large");
+  if (!request.body) return use(new Uint8Array());
+  const upload = dependencies.uploads.open(room, sender, most, declared !== null);
+  try {
+    const body = await read(dependencies, request.body, upload, most);
+    return typeof body === "string" ? refuseFor(body) : await use(body);
+  } finally {
+    dependencies.uploads.close(upload);
+  }
+}
+
+const REFUSALS: Record<Unread, Refusal> = {
+  "too large": refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`),
+  incomplete: refuse("body_incomplete", INCOMPLETE_WORDS),
+  "no room": refuse("too_many_uploads", NO_ROOM_WORDS),
+};
 
 /** Lends a request to a source to `use`, or says why its body was not read. */
-export async function withInboundBody<T>(
+export function withInboundBody<T>(
   dependencies: UploadDependencies,
   request: Request,
   sourceId: string,
   use: (body: Uint8Array) => Promise<T>,
 ): Promise<T | Refusal> {
-  const outcome = await withBody(
-    dependencies,
-    request,
-    { bytes: LIMITS.inboundBytes, room: "inbound", sender: sourceId },
-    use,
-  );
-  if (outcome === TOO_LARGE)
-    return refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`);
-  return outcome === INCOMPLETE ? refuse("body_incomplete", INCOMPLETE_WORDS) : outcome;
+  const allowance = { room: "inbound", sender: sourceId, limit: LIMITS.inboundBytes } as const;
+  return withBody<T | Refusal>(dependencies, request, allowance, use, (reason) => REFUSALS[reason]);
 }
 
 /** Lends an API request's JSON to `use`, or throws why it was not read. */
-export async function withJsonBody<T>(
+export function withJsonBody<T>(
   dependencies: UploadDependencies,
   request: Request,
   { sender, limit }: { sender: string; limit: { bytes: number; words: string } },
   use: (json: { text: string; value: unknown }) => Promise<T>,
 ): Promise<T> {
-  const outcome = await withBody(dependencies, request, { bytes: limit.bytes, room: "json", sender }, (bytes) =>
-    use(parseJson(bytes)),
-  );
-  if (outcome === TOO_LARGE) throw new HooklineError("request.too_large", `The request is too large. ${limit.words}`);
-  if (outcome === INCOMPLETE) throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
-  return outcome;
+  function refuseFor(reason: Unread): never {
+    if (reason === "too large")
+      throw new HooklineError("request.too_large", `The request is too large. ${limit.words}`);
+    if (reason === "incomplete") throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
+    throw new HooklineError("service.unavailable", NO_ROOM_WORDS);
+  }
+  const allowance = { room: "json", sender, limit: limit.bytes } as const;
+  return withBody(dependencies, request, allowance, (bytes) => use(parseJson(bytes)), refuseFor);
 }

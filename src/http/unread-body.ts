@@ -18,7 +18,7 @@ async function discard(reader: ReadableStreamDefaultReader<Uint8Array>): Promise
  * sees a broken pipe instead of the refusal. So a refusal goes out at once, whole, but ends only after the upload.
  */
 export function outlastUpload(
-  { clock }: UploadDependencies,
+  { clock, uploads }: UploadDependencies,
   request: Request,
   response: Response,
 ): Response | Promise<Response> {
@@ -27,7 +27,11 @@ export function outlastUpload(
   return response.bytes().then((bytes) => {
     const { readable, writable } = new FixedLengthStream(bytes.length);
     const writer = writable.getWriter();
-    void Promise.allSettled([writer.write(bytes), within(clock, MOST_MS, discard(body.getReader()))])
+    // It holds no bytes, but counts among the uploads that are open, of which an isolate keeps only so many.
+    const upload = uploads.open("inbound", "refused", 0, true);
+    const discarding = Promise.race([discard(body.getReader()), upload.cutOff.promise]);
+    void Promise.allSettled([writer.write(bytes), within(clock, MOST_MS, discarding)])
+      .finally(() => uploads.close(upload))
       .then(() => writer.close())
       .catch(() => {});
     return new Response(readable, response);

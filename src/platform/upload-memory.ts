@@ -1,66 +1,177 @@
-import { type Clock, MINUTE, pause, SECOND } from "../core/clock.ts";
+import { type Clock, MINUTE, SECOND, within } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
-import { KIB, LIMITS, MIB } from "../core/limits.ts";
+import { KIB } from "../core/limits.ts";
+import { Upload } from "./upload.ts";
+import { ROOM_SIZES, Room, type RoomName } from "./upload-room.ts";
 
-/** A body this small never waits. */
-export const SMALL_BODY_BYTES = 64 * KIB;
-/**
- * How many bytes of large request bodies the isolate holds at once, and how many of them may be one sender's.
- * An inbound body is held once and copied to R2. A JSON one is also held as text, as a value and as rows for D1.
- */
-const ROOMS = {
-  inbound: { all: LIMITS.inboundBytes + 11 * MIB, oneSender: LIMITS.inboundBytes + 6 * MIB },
-  json: { all: LIMITS.batchBytes + 3 * MIB, oneSender: LIMITS.batchBytes + 1.5 * MIB },
-};
-export type RoomName = keyof typeof ROOMS;
-
-/** The runtime may end a request without running its `finally`. */
-const LEASE_MS = MINUTE;
+/** Each body's first bytes take no room, so that a small request never waits. `MOST_UNFINISHED` bounds them. */
+const FREE_BYTES = 16 * KIB;
+const MOST_UNFINISHED = 1000;
 const PATIENCE_MS = 25 * SECOND;
-const POLL_MS = 20;
+/** How often the first waiter looks for uploads that have stalled meanwhile, and the others, in case it is gone. */
+const REVIEW_MS = 100;
+const STANDBY_MS = 2 * SECOND;
+/** How long a stall counts against its sender. */
+const STALL_MEMORY_MS = 10 * SECOND;
+/** The runtime may end a request without running its `finally`. */
+const ABANDONED_MS = MINUTE;
 
-interface Lease {
-  room: RoomName;
-  sender: string;
-  /** Its holder may lower this. */
-  bytes: number;
-  until: number;
-  release(): void;
-}
+export const NO_ROOM_WORDS = "Too many uploads are arriving at once, and this one had to give way. Send it again.";
 
-const total = (leases: Lease[]) => leases.reduce((sum, { bytes }) => sum + bytes, 0);
+const counted = (bytes: number) => Math.max(0, bytes - FREE_BYTES);
 
-/** Shares out the isolate's memory for request bodies. */
+/** Shares out the isolate's memory for request bodies. When it is short, stalled uploads give way to prompt ones. */
 export class UploadMemory {
-  private readonly leases = new Set<Lease>();
+  private readonly rooms = { inbound: new Room(ROOM_SIZES.inbound), json: new Room(ROOM_SIZES.json) };
+  private readonly unfinished = new Set<Upload>();
+  private readonly waiting = new Set<Upload>();
+  private readonly complete = new Set<Upload>();
+  private readonly stalls = new Map<string, { count: number; at: number }>();
+  private reviewedAt = 0;
+  private wasLate = false;
 
   constructor(private readonly clock: Clock) {}
 
-  /** Runs `work`, which loads an inbound body of a known size from storage, once there is room for it. */
-  async hold<T>(sender: string, bytes: number, work: () => Promise<T>): Promise<T> {
-    const lease = await this.take("inbound", sender, bytes);
-    return work().finally(lease.release);
+  /** `most` is the declared length, or else the route's limit. The caller must `close` what it opens. */
+  open(room: RoomName, sender: string, most: number, isDeclared: boolean): Upload {
+    if (this.unfinished.size >= MOST_UNFINISHED) this.cutOneOfTheMany();
+    const upload = new Upload(this.rooms[room], sender, counted(most), isDeclared, this.clock.now());
+    this.unfinished.add(upload);
+    return upload;
   }
 
-  async take(room: RoomName, sender: string, bytes: number): Promise<Lease> {
-    const { clock, leases } = this;
-    const giveUpAt = clock.now() + PATIENCE_MS;
-    // Polling, because a waiter that had been woken in turn might be gone, and the turn with it.
-    for (;;) {
-      const now = clock.now();
-      for (const lease of leases) if (lease.until <= now) leases.delete(lease);
-      const others = [...leases].filter((lease) => lease.room === room);
-      const own = others.filter((lease) => lease.sender === sender);
-      const fits = total(others) + bytes <= ROOMS[room].all && total(own) + bytes <= ROOMS[room].oneSender;
-      if (fits || bytes <= SMALL_BODY_BYTES) {
-        const lease: Lease = { room, sender, bytes, until: now + LEASE_MS, release: () => leases.delete(lease) };
-        leases.add(lease);
-        return lease;
-      }
-      if (now >= giveUpAt) {
-        throw new HooklineError("service.unavailable", "Too many large requests are arriving at once. Send it again.");
-      }
-      await pause(clock, POLL_MS);
+  /** Waits until the upload may hold `bytes` in all. False if it has been cut off, or has waited too long. */
+  async growTo(upload: Upload, bytes: number): Promise<boolean> {
+    const { clock } = this;
+    if (upload.state === "ended") return false;
+    upload.wanted = counted(bytes) - upload.held;
+    if (upload.wanted <= 0 || this.grant(upload)) return true;
+    upload.enter("waiting", clock.now());
+    this.waiting.add(upload);
+    if (!this.wasLate && !this.isLate()) this.makeRoomFor(upload, this.cutOrder());
+    while (this.waiting.has(upload) && clock.now() < upload.openedAt + PATIENCE_MS) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      upload.wake = resolve;
+      await within(clock, upload === this.firstWaiter() ? REVIEW_MS : STANDBY_MS, promise);
+      if (Math.abs(clock.now() - this.reviewedAt) >= REVIEW_MS) this.review();
     }
+    this.waiting.delete(upload);
+    this.firstWaiter()?.wake();
+    return upload.state === "arriving";
+  }
+
+  /** From here on the upload keeps its room until it is closed. False if it has been cut off. */
+  finish(upload: Upload): boolean {
+    if (!this.unfinished.delete(upload)) return false;
+    upload.enter("complete", this.clock.now());
+    if (upload.held > 0) this.complete.add(upload);
+    return true;
+  }
+
+  close(upload: Upload): void {
+    if (upload.state === "ended") return;
+    this.end(upload);
+    if (upload.held > 0) for (const waiter of this.queue()) this.grant(waiter);
+  }
+
+  /** Runs `work`, which loads an inbound body of a known size from storage, once there is room for it. */
+  async hold<T>(sender: string, bytes: number, work: () => Promise<T>): Promise<T> {
+    const upload = this.open("inbound", sender, bytes, true);
+    try {
+      if ((await this.growTo(upload, bytes)) && this.finish(upload)) return await work();
+      throw new HooklineError("service.unavailable", NO_ROOM_WORDS);
+    } finally {
+      this.close(upload);
+    }
+  }
+
+  private readonly stallsOf = (sender: string): number => {
+    const stalls = this.stalls.get(sender);
+    return stalls && this.clock.now() - stalls.at < STALL_MEMORY_MS ? stalls.count : 0;
+  };
+
+  /** After the isolate itself has been busy, every upload looks silent until it has had a turn to read. */
+  private isLate(): boolean {
+    return this.clock.now() - this.reviewedAt > 2 * REVIEW_MS;
+  }
+
+  private firstWaiter(): Upload | undefined {
+    return this.waiting.values().next().value;
+  }
+
+  private grant(upload: Upload): boolean {
+    if (!upload.room.grow(upload, upload.wanted)) return false;
+    if (this.waiting.delete(upload)) {
+      upload.enter("arriving", this.clock.now());
+      upload.wake();
+    }
+    return true;
+  }
+
+  /** Oldest first. Senders that have just stalled come last, with their newest first, as that may be a genuine one. */
+  private queue(): Upload[] {
+    const all = [...this.waiting];
+    const late = all.filter(({ sender }) => this.stallsOf(sender) > 0).sort((a, b) => b.openedAt - a.openedAt);
+    return [...all.filter(({ sender }) => this.stallsOf(sender) === 0), ...late];
+  }
+
+  /** The sender that holds the most comes first, and its longest silent upload. */
+  private cutOrder(): Upload[] {
+    return [...this.unfinished]
+      .filter(({ held }) => held > 0)
+      .sort((a, b) => b.room.heldBy(b.sender) - a.room.heldBy(a.sender) || a.promptAt - b.promptAt);
+  }
+
+  private makeRoomFor(waiter: Upload, candidates: Upload[]): void {
+    const now = this.clock.now();
+    if (waiter.state !== "waiting" || this.grant(waiter)) return;
+    for (const upload of candidates) {
+      if (upload === waiter || upload.room !== waiter.room || upload.state === "ended") continue;
+      if (!upload.givesWayTo(waiter, now, this.stallsOf)) continue;
+      this.cut(upload, now);
+      if (this.grant(waiter)) return;
+    }
+  }
+
+  private review(): void {
+    const now = this.clock.now();
+    this.wasLate = this.isLate() && !this.wasLate;
+    this.reviewedAt = now;
+    if (this.wasLate) return;
+    for (const upload of this.complete) if (now - upload.since >= ABANDONED_MS) this.end(upload);
+    for (const sender of this.stalls.keys()) if (this.stallsOf(sender) === 0) this.stalls.delete(sender);
+    const candidates = this.cutOrder();
+    // One upload for each sender may cut others. Were all to, fresh stallers would replace those known to have stalled.
+    const served = new Set<string>();
+    for (const waiter of this.queue()) {
+      this.makeRoomFor(waiter, served.has(waiter.sender) ? [] : candidates);
+      served.add(waiter.sender);
+    }
+  }
+
+  /** The oldest upload of the sender that has the most of them open. */
+  private cutOneOfTheMany(): void {
+    let most: Upload[] = [];
+    const bySender = new Map<string, Upload[]>();
+    for (const upload of this.unfinished) {
+      const own = bySender.get(upload.sender) ?? [];
+      bySender.set(upload.sender, own);
+      if (own.push(upload) > most.length) most = own;
+    }
+    this.cut(most[0] as Upload, this.clock.now());
+  }
+
+  private cut(upload: Upload, now: number): void {
+    const stalls = this.stallsOf(upload.sender);
+    if (upload.hasStalled(now, stalls)) this.stalls.set(upload.sender, { count: stalls + 1, at: now });
+    this.end(upload);
+    upload.cutOff.resolve();
+    upload.wake();
+  }
+
+  private end(upload: Upload): void {
+    upload.state = "ended";
+    upload.room.free(upload);
+    for (const group of [this.unfinished, this.waiting, this.complete]) group.delete(upload);
   }
 }
