@@ -87,7 +87,7 @@ async function keyCaller(deps: Needs<"cache" | "db">, token: string, hash: strin
 export async function adminCaller(deps: Needs<"cache" | "db">, accountId = DEFAULT_ACCOUNT_ID): Promise<Caller> {
   const exists =
     accountId === DEFAULT_ACCOUNT_ID ||
-    (await deps.cache.get("account", accountId, () => findAccount(deps.db, accountId)));
+    (await deps.cache.get("account", accountId, async () => (await findAccount(deps.db, accountId)) && { accountId }));
   if (!exists) throw notFound("account", "X-Account");
   return { role: "admin", accountId };
 }

@@ -46,6 +46,6 @@ export async function createApiKey(deps: Deps, accountId: string, name: string |
 
 export async function revokeApiKey(deps: Needs<"cache" | "db">, accountId: string, id: string): Promise<void> {
   const deleted = await store.deleteApiKey(deps.db, accountId, id);
-  deps.cache.clear();
+  deps.cache.clear(accountId);
   if (!deleted) throw notFound("API key");
 }

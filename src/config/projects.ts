@@ -58,8 +58,8 @@ export async function updateProject(deps: Deps, id: string, fields: ProjectField
   const { project, endpointIds } = await store
     .updateProject(deps.db, id, { ...fields, retentionDays }, deps.clock.now())
     .catch(explainUidTaken);
-  deps.cache.clear();
   if (!project) throw notFound("project", "project");
+  deps.cache.clear(project.accountId);
   await syncTargets(deps, endpointIds);
   return project;
 }
@@ -67,7 +67,7 @@ export async function updateProject(deps: Deps, id: string, fields: ProjectField
 /** Its endpoints stop and its messages vanish at once. Their rows and bodies follow in steps. */
 export async function deleteProject(deps: Deps, project: Project): Promise<void> {
   const { endpointIds, sourceIds } = await store.deleteProject(deps.db, project.id, deps.clock.now());
-  deps.cache.clear();
+  deps.cache.clear(project.accountId);
   await syncTargets(deps, endpointIds);
   await deps.log.hideProject(project);
   deps.inBackground("purge", deps.log.purgeProject(project.id, { steps: 5 }));

@@ -101,7 +101,7 @@ export async function updateSource(
     const columns = { name: after.name, sealed: seal(deps, id, after) };
     return store.updateSource(deps.db, before, columns, deps.clock.now());
   });
-  deps.cache.clear();
+  deps.cache.clear(caller.accountId);
   await updateMirror(deps, id);
   return openSource(deps, saved);
 }
@@ -113,6 +113,6 @@ export const replaceUrl = (deps: Deps, caller: Caller, id: string) =>
 export async function deleteSource(deps: Deps, caller: Caller, id: string): Promise<void> {
   await getSource(deps, caller, id);
   await store.deleteSource(deps.db, id, deps.clock.now());
-  deps.cache.clear();
+  deps.cache.clear(caller.accountId);
   await removeMirrors(deps, [id]);
 }

@@ -108,7 +108,7 @@ export async function publish(
       throw invalid(`${at}deliver_at`, `This is more than ${LIMITS.deliverAheadMs / DAY} days ahead.`);
     }
     const given = checkPayload(publication.payload, `${at}payload`);
-    checks.get(type)?.(given, `${at}payload`);
+    checks.get(type)?.check?.(given, `${at}payload`);
     const payload = redact(given, project.redact);
     const eventId = identity.eventId(index, publication.eventId);
     return {
@@ -134,7 +134,7 @@ export async function publishAccountEvent(deps: Deps, accountId: string, event: 
   const { type } = event;
   if (isOwnEventType(type)) throw invalid("type", "Only Hookline itself publishes this type.");
   const payload = checkPayload(event.payload, "payload");
-  (await cachedChecks(deps, accountId, [type])).get(type)?.(payload, "payload");
+  (await cachedChecks(deps, accountId, [type])).get(type)?.check?.(payload, "payload");
   const identity = identify(deps, `${accountId}/events`, idempotencyKey);
   const eventId = identity.eventId(0, event.eventId);
   const body = wrap("event", { eventId, type, time: deps.clock.now(), payload });
