@@ -12,7 +12,8 @@ import { Cache } from "./platform/cache.ts";
 import { faultReporter, type ReportFault } from "./platform/logger.ts";
 import type { Platform } from "./platform/platform.ts";
 import { UploadMemory } from "./platform/upload-memory.ts";
-import type { RouteTask } from "./routing/router.ts";
+import type { RouterStub } from "./routing/object.ts";
+import type { RouteTask } from "./routing/queue.ts";
 
 /** Further log databases are bound as `LOG_1`, `LOG_2` and so on. */
 export interface Env extends Variables {
@@ -20,6 +21,7 @@ export interface Env extends Variables {
   BODIES: R2Bucket;
   QUEUE: Queue<RouteTask>;
   ENDPOINT: { getByName(name: string): EndpointStub };
+  ROUTER?: { getByName(name: string): RouterStub };
   ASSETS?: Fetcher;
   EMAIL?: SendEmail;
   ANALYTICS?: AnalyticsEngineDataset;
@@ -38,6 +40,7 @@ export interface Dependencies extends Platform {
   requestList: RequestList;
   bucket: R2Bucket;
   queue: Env["QUEUE"];
+  routers: Env["ROUTER"];
   assets: Env["ASSETS"];
   email: Env["EMAIL"];
   analytics: Env["ANALYTICS"];
@@ -52,7 +55,7 @@ export type Needs<Name extends keyof Dependencies> = Pick<Dependencies, Name>;
 
 export function createDependencies(env: Env, platform: Platform): Dependencies {
   const { clock, random, logger } = platform;
-  const { BODIES: bucket, QUEUE: queue, ASSETS: assets, EMAIL: email, ANALYTICS: analytics } = env;
+  const { BODIES: bucket, QUEUE: queue, ROUTER: routers, ASSETS: assets, EMAIL: email, ANALYTICS: analytics } = env;
   const settings = readSettings(env);
   const db = openConfig(env.DB);
   const fault = faultReporter(logger);
@@ -60,7 +63,7 @@ export function createDependencies(env: Env, platform: Platform): Dependencies {
     platform.waitUntil(work.catch((error: unknown) => fault(name, error)));
   return {
     ...platform,
-    ...{ settings, db, bucket, queue, assets, email, analytics, fault, inBackground },
+    ...{ settings, db, bucket, queue, routers, assets, email, analytics, fault, inBackground },
     ids: new Ids(clock, random),
     vault: new Vault(settings.encryptionKeys, random),
     log: openMessageLog({ dbs: new Databases(env), bucket, clock, random, inBackground }),

@@ -3,5 +3,5 @@ import { createWorker } from "./worker.ts";
 
 const worker = createWorker(platform);
 
-export const { EndpointObject, Publisher } = worker;
+export const { EndpointObject, RouterObject, Publisher } = worker;
 export default worker.handlers;

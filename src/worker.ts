@@ -7,7 +7,8 @@ import { definePublisher } from "./http/publisher.ts";
 import { outlastUpload } from "./http/unread-body.ts";
 import { publishNotices } from "./ingest/notices.ts";
 import type { Platform } from "./platform/platform.ts";
-import { consume, type RouteTask } from "./routing/router.ts";
+import { defineRouterObject } from "./routing/object.ts";
+import { consume, type RouteTask } from "./routing/queue.ts";
 import { sweep } from "./upkeep/sweep.ts";
 
 /** Wires the parts together on a platform: the real one in `index.ts`, one with its own clock in tests. */
@@ -35,5 +36,10 @@ export function createWorker(platform: Platform) {
     const deps = dependenciesFor(env);
     return { ...deps, publishNotices: (notices) => publishNotices(deps, notices) };
   });
-  return { handlers, EndpointObject, Publisher: definePublisher(dependenciesFor), dependenciesFor };
+  return {
+    handlers,
+    EndpointObject,
+    RouterObject: defineRouterObject(dependenciesFor),
+    Publisher: definePublisher(dependenciesFor),
+  };
 }

@@ -58,6 +58,8 @@ const worker = createWorker({
   fetch: (url, init) => traced("attempt", platform.fetch(url, init)),
 });
 
+export const { RouterObject } = worker;
+
 export class EndpointObject extends worker.EndpointObject {
   #active = 0;
   #since = 0;

@@ -13,7 +13,7 @@ import { routeNow } from "../routing/router.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log">;
 
-const MOST_ROUTED_FIRST = 2000;
+const MOST_ROUTED_FIRST = 10_000;
 
 /** The log does not show replayed work at once, so a chore has the sweep watch these objects until it does. */
 const watch = (deps: Needs<"clock" | "db">, targets: string[]) => addFollowUps(deps.db, targets, deps.clock.now());
@@ -55,7 +55,7 @@ export async function recoverEndpoint(
   range: SeqRange,
   dryRun: boolean,
 ): Promise<number> {
-  // A message from while the endpoint was off may still be in the Queue, and would be held just after this recover.
+  // Messages from while the endpoint was off may still be in the Queue. They are sent anyway, but this counts them.
   const owners = [endpoint.projectId, endpoint.accountId];
   const unrouted = await deps.log.findUnrouted(owners, MOST_ROUTED_FIRST);
   await routeNow(deps, unrouted).catch((error: unknown) => deps.fault("route", error));

@@ -10,7 +10,19 @@ import { acceptOne } from "../ingest/accept.ts";
 import { checkPayload } from "../ingest/publish.ts";
 
 type Deps = Needs<
-  "callObject" | "clock" | "db" | "fault" | "ids" | "inBackground" | "log" | "logger" | "queue" | "vault" | "waitUntil"
+  | "callObject"
+  | "clock"
+  | "db"
+  | "fault"
+  | "ids"
+  | "inBackground"
+  | "log"
+  | "logger"
+  | "queue"
+  | "random"
+  | "routers"
+  | "vault"
+  | "waitUntil"
 >;
 
 const DEFAULT_TYPE = "hookline.test";

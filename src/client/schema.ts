@@ -903,7 +903,7 @@ export interface components {
             /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
             url: string;
             description: string | null;
-            /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+            /** @description Types, or `invoice.*` for any depth; `/` and `:` separate as `.` does. `["*"]` unless given. */
             event_types: string[];
             /** @description With any, it gets those sources' messages instead of published ones. */
             sources: string[];
@@ -1780,7 +1780,7 @@ export interface operations {
                     /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
                     url: string;
                     description?: string | null;
-                    /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+                    /** @description Types, or `invoice.*` for any depth; `/` and `:` separate as `.` does. `["*"]` unless given. */
                     event_types?: string[];
                     /** @description With any, it gets those sources' messages instead of published ones. */
                     sources?: string[];
@@ -1967,7 +1967,7 @@ export interface operations {
                     /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
                     url?: string;
                     description?: string | null;
-                    /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+                    /** @description Types, or `invoice.*` for any depth; `/` and `:` separate as `.` does. `["*"]` unless given. */
                     event_types?: string[];
                     /** @description With any, it gets those sources' messages instead of published ones. */
                     sources?: string[];
@@ -2041,7 +2041,7 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": {
-                    /** @description Exact types, or `invoice.*` for any depth. `["*"]` unless given. */
+                    /** @description Types, or `invoice.*` for any depth; `/` and `:` separate as `.` does. `["*"]` unless given. */
                     event_types?: string[];
                     /** @description Exact types of account events. */
                     account_events?: string[];
@@ -2642,6 +2642,7 @@ export interface operations {
                 until?: string;
                 project?: string;
                 origin?: components["schemas"]["Origin"];
+                /** @description A type, or a pattern as in `event_types`. */
                 type?: string;
                 event_id?: string;
                 source?: string;

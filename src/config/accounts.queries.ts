@@ -1,7 +1,7 @@
-import { and, desc, eq } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
-import { addFollowUps } from "./follow-ups.queries.ts";
-import { type Account, type ApiKey, accounts, apiKeys } from "./schema.ts";
+import { addFollowUps, addFollowUpsFor } from "./follow-ups.queries.ts";
+import { type Account, type ApiKey, accounts, apiKeys, endpoints } from "./schema.ts";
 
 /** The first migration creates it. Its id sorts before every generated one. */
 export const DEFAULT_ACCOUNT_ID = "acc_00000000000default";
@@ -52,9 +52,20 @@ export const listApiKeys = (db: ConfigDb, accountId: string, page: IdPage): Prom
     .orderBy(desc(apiKeys.id))
     .limit(page.limit);
 
-export const deleteApiKey = (db: ConfigDb, accountId: string, id: string): Promise<ApiKey | undefined> =>
-  db
-    .delete(apiKeys)
-    .where(and(eq(apiKeys.accountId, accountId), eq(apiKeys.id, id)))
-    .returning()
-    .get();
+/** Gives the ids of the listeners that were connected with it, or undefined if there is no such key. */
+export async function deleteApiKey(db: ConfigDb, accountId: string, id: string, now: number) {
+  const itsListeners = sql`${eq(endpoints.accountId, accountId)} and ${eq(endpoints.listenerKey, id)}`;
+  const [deleted, , listeners] = await db.batch([
+    db
+      .delete(apiKeys)
+      .where(and(eq(apiKeys.accountId, accountId), eq(apiKeys.id, id)))
+      .returning(),
+    addFollowUpsFor(db, endpoints, itsListeners, now),
+    db
+      .update(endpoints)
+      .set({ listenerKey: null, version: sql`${endpoints.version} + 1` })
+      .where(itsListeners)
+      .returning({ id: endpoints.id }),
+  ]);
+  return deleted.length > 0 ? listeners.map((listener) => listener.id) : undefined;
+}

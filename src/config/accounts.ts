@@ -3,8 +3,9 @@ import type { Needs } from "../dependencies.ts";
 import { newApiKey } from "./access.ts";
 import * as store from "./accounts.queries.ts";
 import type { Account, ApiKey } from "./schema.ts";
+import { syncTargets } from "./sync.ts";
 
-type Deps = Needs<"clock" | "db" | "ids" | "random">;
+type Deps = Needs<"cache" | "callObject" | "clock" | "db" | "fault" | "ids" | "random">;
 
 export type AccountFields = Partial<Pick<Account, "name" | "notifyEmail" | "freeQuota">>;
 
@@ -44,8 +45,10 @@ export async function createApiKey(deps: Deps, accountId: string, name: string |
   return created;
 }
 
-export async function revokeApiKey(deps: Needs<"cache" | "db">, accountId: string, id: string): Promise<void> {
-  const deleted = await store.deleteApiKey(deps.db, accountId, id);
+/** Returns once the listeners that it connected have been cut off. */
+export async function revokeApiKey(deps: Deps, accountId: string, id: string): Promise<void> {
+  const listeners = await store.deleteApiKey(deps.db, accountId, id, deps.clock.now());
   deps.cache.clear(accountId);
-  if (!deleted) throw notFound("API key");
+  if (!listeners) throw notFound("API key");
+  await syncTargets(deps, listeners);
 }

@@ -1,9 +1,10 @@
 import { and, desc, eq, getTableColumns, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import type { Health } from "../core/health.ts";
-import type { Subscription } from "../core/subscription.ts";
+import type { LogPosition } from "../core/subscription.ts";
 import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
 import { addFollowUps } from "./follow-ups.queries.ts";
-import { type Endpoint, endpoints, projects, sources } from "./schema.ts";
+import { apiKeys, type Endpoint, endpoints, projects } from "./schema.ts";
+import { endSubscription, fitsInProject, sizeOf } from "./subscriptions.queries.ts";
 
 /** The endpoints that a caller may see. */
 export interface EndpointScope {
@@ -38,7 +39,7 @@ const withProject = (db: ConfigDb) =>
     .from(endpoints)
     .innerJoin(projects, eq(projects.id, endpoints.projectId));
 
-/** False if the project is gone or has `limit` endpoints. One statement decides, so racing calls cannot pass it. */
+/** False if the project is gone or full. One statement decides, so racing calls cannot pass it. */
 export async function insertEndpoint(db: ConfigDb, endpoint: Endpoint, limit: number): Promise<boolean> {
   const values = Object.entries(getTableColumns(endpoints)).map(([key, column]) =>
     sql.param(endpoint[key as keyof Endpoint], column),
@@ -47,7 +48,7 @@ export async function insertEndpoint(db: ConfigDb, endpoint: Endpoint, limit: nu
   const inserted = await db
     .insert(endpoints)
     .select(
-      sql`select ${sql.join(values, sql`, `)} from ${projects} where ${projects.id} = ${endpoint.projectId} and ${siblings} < ${limit}`,
+      sql`select ${sql.join(values, sql`, `)} from ${projects} where ${projects.id} = ${endpoint.projectId} and ${siblings} < ${limit} and ${fitsInProject(endpoint)}`,
     )
     .returning({ id: endpoints.id });
   return inserted.length > 0;
@@ -78,21 +79,31 @@ export async function endpointIds(db: ConfigDb, scope: EndpointScope, ids?: stri
   return (await db.select({ id: endpoints.id }).from(endpoints).where(where)).map(({ id }) => id);
 }
 
-/** Undefined if the endpoint has changed since it was read. */
-export async function updateEndpoint(db: ConfigDb, endpoint: Endpoint, fields: Partial<Endpoint>, now: number) {
-  const [[saved]] = await db.batch([
+/** Undefined if the endpoint has changed since it was read, or has outgrown its project. A new `since` ends its subscription. */
+export async function updateEndpoint(db: ConfigDb, before: Endpoint, fields: Partial<Endpoint>, now: number) {
+  const after = { ...before, ...fields };
+  const fits = sizeOf(after) > sizeOf(before) ? fitsInProject(after) : undefined;
+  const where = and(eq(endpoints.id, before.id), eq(endpoints.version, before.version), fits);
+  const [, [saved]] = await db.batch([
+    endSubscription(db, where, after.since, now),
     db
       .update(endpoints)
-      .set({ ...fields, version: endpoint.version + 1 })
-      .where(and(eq(endpoints.id, endpoint.id), eq(endpoints.version, endpoint.version)))
+      .set({ ...fields, version: before.version + 1 })
+      .where(where)
       .returning(),
-    addFollowUps(db, [endpoint.id], now),
+    addFollowUps(db, [before.id], now),
   ]);
   return saved;
 }
 
-export async function deleteEndpoint(db: ConfigDb, id: string, now: number): Promise<void> {
-  await db.batch([db.delete(endpoints).where(eq(endpoints.id, id)), addFollowUps(db, [id], now)]);
+/** The messages up to `until` that are still to be routed get a canceled delivery. */
+export async function deleteEndpoint(db: ConfigDb, id: string, until: LogPosition, now: number): Promise<void> {
+  const where = eq(endpoints.id, id);
+  await db.batch([
+    endSubscription(db, and(where, isNull(endpoints.expiresAt)), until, now),
+    db.delete(endpoints).where(where),
+    addFollowUps(db, [id], now),
+  ]);
 }
 
 export const listenersExpiredBy = (db: ConfigDb, time: number, limit: number) =>
@@ -100,6 +111,23 @@ export const listenersExpiredBy = (db: ConfigDb, time: number, limit: number) =>
 
 export async function extendListener(db: ConfigDb, id: string, expiresAt: number): Promise<void> {
   await db.update(endpoints).set({ expiresAt }).where(eq(endpoints.id, id));
+}
+
+/** Stands for the admin token where the id of an API key would. */
+export const ADMIN_KEY = "admin";
+
+/** Gives a listener to one key's connection. False if the key has been revoked, which a cache may not know yet. */
+export async function assignListener(db: ConfigDb, id: string, listenerKey: string, expiresAt: number, now: number) {
+  const isValid = listenerKey === ADMIN_KEY ? undefined : sql`${db.$count(apiKeys, eq(apiKeys.id, listenerKey))} > 0`;
+  const [assigned] = await db.batch([
+    db
+      .update(endpoints)
+      .set({ listenerKey, expiresAt, version: sql`${endpoints.version} + 1` })
+      .where(and(eq(endpoints.id, id), isValid))
+      .returning({ id: endpoints.id }),
+    addFollowUps(db, [id], now),
+  ]);
+  return assigned.length > 0;
 }
 
 export interface HealthReport {
@@ -114,29 +142,6 @@ export async function saveHealth(db: ConfigDb, id: string, { health, version, ac
     .update(endpoints)
     .set({ health, healthVersion: version })
     .where(and(eq(endpoints.id, id), eq(endpoints.activation, activation), lt(endpoints.healthVersion, version)));
-}
-
-export type Subscriber = Subscription & { id: string; version: number };
-
-/** The endpoints of the projects among `owners`, and those that take account events of the accounts among them. */
-export async function findSubscribers(db: ConfigDb, owners: string[]): Promise<Subscriber[]> {
-  // Plain SQL, as this runs for every batch of messages and building the query would cost more than running it.
-  const { results } = await db.$client
-    .prepare(`
-      select json_object('id', id, 'version', version, 'accountId', account_id, 'projectId', project_id,
-        'eventTypes', json(event_types), 'sources', json(sources), 'accountEvents', json(account_events),
-        'expiresAt', expires_at, 'since', json(since), 'earlier', json(earlier)) as subscriber
-      from endpoints
-      where project_id in (select value from json_each(?1))
-        or ((account_events != '[]' or earlier != '[]') and account_id in (select value from json_each(?1)))`)
-    .bind(JSON.stringify(owners))
-    .all<{ subscriber: string }>();
-  return results.map((row) => JSON.parse(row.subscriber));
-}
-
-export async function sourceIdsIn(db: ConfigDb, projectId: string, ids: string[]): Promise<string[]> {
-  const where = and(eq(sources.projectId, projectId), among(sources.id, ids));
-  return (await db.select({ id: sources.id }).from(sources).where(where)).map(({ id }) => id);
 }
 
 export const countEndpoints = (db: ConfigDb) =>

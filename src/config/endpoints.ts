@@ -1,7 +1,9 @@
+import { DAY } from "../core/clock.ts";
 import { invalid, notFound } from "../core/errors.ts";
 import { parseCustomHeaders } from "../core/headers.ts";
 import { HEALTHY } from "../core/health.ts";
 import { LIMITS } from "../core/limits.ts";
+import { seqAt } from "../core/message-id.ts";
 import type { PolicySetting } from "../core/policy.ts";
 import { type KeyRing, newKey, rotate, type Signature } from "../core/signing-keys.ts";
 import type { Secrets } from "../core/target.ts";
@@ -10,7 +12,7 @@ import type { Needs } from "../dependencies.ts";
 import { type Caller, endpointScope } from "./access.ts";
 import * as store from "./endpoints.queries.ts";
 import type { Endpoint, Project } from "./schema.ts";
-import { checkSubscription, interestsSoFar, type SubscriptionFields } from "./subscriptions.ts";
+import { checkSize, checkSubscription, endOfSubscription, type SubscriptionFields } from "./subscriptions.ts";
 import { syncTargets } from "./sync.ts";
 import { untilSaved } from "./until-saved.ts";
 
@@ -28,6 +30,9 @@ export interface EndpointFields extends SubscriptionFields {
   secret?: string;
   is_active?: boolean;
 }
+
+/** Far longer, and far more, than routing is ever behind. */
+const KEPT_OFF_PERIODS = { ms: 7 * DAY, count: 1000 };
 
 export interface OwnedEndpoint {
   endpoint: Endpoint;
@@ -64,8 +69,9 @@ function activityColumns(before: Endpoint, isActive: boolean | undefined, now: n
   if (isActive === undefined) return {};
   if (!isActive) return { pausedAt: before.pausedAt ?? now };
   const from = Math.min(before.pausedAt ?? Infinity, before.health?.disabled?.at ?? Infinity);
-  const lastOff = from === Infinity ? before.lastOff : { from, to: now };
-  return { pausedAt: null, health: HEALTHY, activation: before.activation + 1, lastOff };
+  const periods = from === Infinity ? before.offPeriods : [...before.offPeriods, { from, to: now }];
+  const offPeriods = periods.filter(({ to }) => to > now - KEPT_OFF_PERIODS.ms).slice(-KEPT_OFF_PERIODS.count);
+  return { pausedAt: null, health: HEALTHY, activation: before.activation + 1, offPeriods };
 }
 
 function plainColumns(before: Endpoint, fields: EndpointFields, now: number): Partial<Endpoint> {
@@ -102,6 +108,7 @@ export async function createEndpoint(
     accountEvents: [],
     since: await deps.log.position(project.shard),
     earlier: [],
+    lastOff: null,
     headerNames: [],
     policy: null,
     rateLimit: null,
@@ -110,7 +117,9 @@ export async function createEndpoint(
     sealed: "",
     pausedAt: null,
     activation: 0,
-    lastOff: null,
+    offPeriods: [],
+    isCustomerUrl: Boolean(caller.portal),
+    listenerKey: null,
     health: null,
     healthVersion: 0,
     expiresAt: null,
@@ -124,7 +133,10 @@ export async function createEndpoint(
     ...plainColumns(blank, fields, now),
     ...sealedColumns(deps, blank, { keys, headers: {}, credentials: null }, fields),
   };
+  await checkSize(deps, endpoint);
   if (await store.insertEndpoint(deps.db, endpoint, LIMITS.endpointsPerProject)) return endpoint;
+  // Another request may have taken the room meanwhile.
+  await checkSize(deps, endpoint);
   throw invalid("project", `A project takes at most ${LIMITS.endpointsPerProject} endpoints.`);
 }
 
@@ -156,8 +168,12 @@ export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: E
     const rotates = secret !== undefined || signature !== before.signature;
     const columns = plainColumns(before, fields, now);
     if (fields.event_types || fields.sources || fields.account_events) {
-      columns.earlier = await interestsSoFar(deps, before, project);
+      await checkSize(deps, { ...before, ...columns }, before);
+      columns.since = await endOfSubscription(deps, before, project);
     }
+    if (url !== undefined && url !== before.url) columns.isCustomerUrl = Boolean(caller.portal);
+    // The operator has chosen to send these to the URL as it is.
+    if (fields.sources?.length || fields.account_events?.length) columns.isCustomerUrl = false;
     if (url === undefined && custom_headers === undefined && !rotates) return columns;
     const stored = secretsOf(deps, before);
     const keys = rotates ? rotate(stored.keys, newKey(signature, deps.random, secret), now) : stored.keys;
@@ -180,6 +196,12 @@ export function rotateEndpointSecret(deps: Deps, caller: Caller, id: string, { s
 
 /** Returns once the endpoint's object has stopped starting attempts. */
 export async function deleteEndpoint(deps: Deps, id: string): Promise<void> {
-  await store.deleteEndpoint(deps.db, id, deps.clock.now());
+  const found = await store.findEndpoint(deps.db, id);
+  if (found) {
+    // A log database that is down must not keep an endpoint from being stopped.
+    const byTheClock = () => ({ project: seqAt(deps.clock.now()), account: seqAt(deps.clock.now()) });
+    const until = await endOfSubscription(deps, found.endpoint, found.project).catch(byTheClock);
+    await store.deleteEndpoint(deps.db, id, until, deps.clock.now());
+  }
   await syncTargets(deps, [id]);
 }

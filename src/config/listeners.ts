@@ -1,8 +1,10 @@
 import { DAY } from "../core/clock.ts";
-import { notFound } from "../core/errors.ts";
+import { mapLimited } from "../core/collections.ts";
+import { HooklineError, notFound } from "../core/errors.ts";
+import { LISTENER_KEY_HEADER } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Caller } from "./access.ts";
-import { extendListener, listenersExpiredBy } from "./endpoints.queries.ts";
+import { ADMIN_KEY, assignListener, extendListener, listenersExpiredBy } from "./endpoints.queries.ts";
 import { createEndpoint, deleteEndpoint, type EndpointFields, getEndpoint } from "./endpoints.ts";
 import type { Project } from "./schema.ts";
 
@@ -34,16 +36,21 @@ export async function connectListener(
 ) {
   const { endpoint } = await getEndpoint(deps, caller, id);
   if (endpoint.expiresAt === null) throw notFound("listener");
-  const request = upgrade();
-  await extendListener(deps.db, id, nextExpiry(deps));
+  const key = caller.keyId ?? ADMIN_KEY;
+  const request = new Request(upgrade());
+  request.headers.set(LISTENER_KEY_HEADER, key);
+  if (!(await assignListener(deps.db, id, key, nextExpiry(deps), deps.clock.now()))) {
+    throw new HooklineError("auth.unauthorized", "This token has been revoked.");
+  }
   // An object that has no configuration wipes itself when it falls idle.
   await deps.callObject(id, (object, call) => object.sync(call));
   return deps.callObject(id, (object) => object.fetch(request));
 }
 
 export async function expireListeners(deps: Deps): Promise<void> {
-  for (const { id } of await listenersExpiredBy(deps.db, deps.clock.now(), EXPIRE_STEP)) {
+  const expire = async ({ id }: { id: string }) => {
     const inUse = await deps.callObject(id, (object, call) => object.isListening(call));
     await (inUse ? extendListener(deps.db, id, nextExpiry(deps)) : deleteEndpoint(deps, id));
-  }
+  };
+  await mapLimited(await listenersExpiredBy(deps.db, deps.clock.now(), EXPIRE_STEP), expire, 1);
 }

@@ -2,7 +2,7 @@ import { and, count, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
 import { describeFault } from "../core/errors.ts";
 import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
 import { addFollowUps, addFollowUpsFor } from "./follow-ups.queries.ts";
-import { endpoints, type Project, projects, sourceRequests, sources } from "./schema.ts";
+import { emails, endpoints, type Project, pastSubscriptions, projects, sourceRequests, sources } from "./schema.ts";
 
 export const isUidTaken = (error: unknown): boolean => /UNIQUE.*projects\.uid/.test(describeFault(error));
 
@@ -60,17 +60,17 @@ export async function updateProject(db: ConfigDb, id: string, fields: Partial<Pr
 /** Deletes the project with its endpoints and sources, and gives their ids. */
 export async function deleteProject(db: ConfigDb, id: string, now: number) {
   const ownSources = db.select({ id: sources.id }).from(sources).where(eq(sources.projectId, id));
-  const [deletedEndpoints, deletedSources] = await db
-    .batch([
-      addFollowUps(db, [id], now),
-      addFollowUpsFor(db, endpoints, eq(endpoints.projectId, id), now),
-      addFollowUpsFor(db, sources, eq(sources.projectId, id), now),
-      db.delete(sourceRequests).where(inArray(sourceRequests.sourceId, ownSources)),
-      db.delete(projects).where(eq(projects.id, id)),
-      db.delete(endpoints).where(eq(endpoints.projectId, id)).returning({ id: endpoints.id }),
-      db.delete(sources).where(eq(sources.projectId, id)).returning({ id: sources.id }),
-    ])
-    .then((results) => [results[5], results[6]] as const);
+  const [, , , , deletedEndpoints, deletedSources] = await db.batch([
+    addFollowUps(db, [id], now),
+    addFollowUpsFor(db, endpoints, eq(endpoints.projectId, id), now),
+    addFollowUpsFor(db, sources, eq(sources.projectId, id), now),
+    db.delete(sourceRequests).where(inArray(sourceRequests.sourceId, ownSources)),
+    db.delete(endpoints).where(eq(endpoints.projectId, id)).returning({ id: endpoints.id }),
+    db.delete(sources).where(eq(sources.projectId, id)).returning({ id: sources.id }),
+    db.delete(pastSubscriptions).where(eq(pastSubscriptions.projectId, id)),
+    db.delete(emails).where(sql`${emails.topic} ->> '$.notice.projectId' = ${id}`),
+    db.delete(projects).where(eq(projects.id, id)),
+  ]);
   return { endpointIds: deletedEndpoints.map((row) => row.id), sourceIds: deletedSources.map((row) => row.id) };
 }
 

@@ -6,7 +6,7 @@ import type { Health } from "../core/health.ts";
 import type { PolicySetting } from "../core/policy.ts";
 import type { Signature } from "../core/signing-keys.ts";
 import type { SourceRequest } from "../core/source-request.ts";
-import type { EarlierInterests, LogPosition } from "../core/subscription.ts";
+import type { LogPosition } from "../core/subscription.ts";
 import type { OffPeriod } from "../core/target.ts";
 
 // Times are Unix milliseconds. A `sealed` column is encrypted under its row's id. `version` rises with every edit.
@@ -58,6 +58,14 @@ export const projects = sqliteTable(
   ],
 );
 
+/** What an endpoint asks for, and from where in the log. */
+const subscription = () => ({
+  eventTypes: json<string[]>("event_types").notNull(),
+  sources: json<string[]>("sources").notNull(),
+  accountEvents: json<string[]>("account_events").notNull(),
+  since: json<LogPosition>("since").notNull(),
+});
+
 export const endpoints = sqliteTable(
   "endpoints",
   {
@@ -65,11 +73,10 @@ export const endpoints = sqliteTable(
     projectId: text("project_id").notNull(),
     url: text("url").notNull(),
     description: text("description"),
-    eventTypes: json<string[]>("event_types").notNull(),
-    sources: json<string[]>("sources").notNull(),
-    accountEvents: json<string[]>("account_events").notNull(),
-    since: json<LogPosition>("since").notNull(),
-    earlier: json<EarlierInterests>("earlier").notNull(),
+    ...subscription(),
+    // These two are unused. Code from before `past_subscriptions` and `off_periods` reads them during a deploy.
+    earlier: json<[]>("earlier").notNull(),
+    lastOff: text("last_off"),
     headerNames: json<string[]>("header_names").notNull(),
     policy: json<PolicySetting>("policy"),
     rateLimit: integer("rate_limit"),
@@ -78,7 +85,9 @@ export const endpoints = sqliteTable(
     sealed: text("sealed").notNull(),
     pausedAt: integer("paused_at"),
     activation: integer("activation").notNull().default(0),
-    lastOff: json<OffPeriod>("last_off"),
+    offPeriods: json<OffPeriod[]>("off_periods").notNull().default([]),
+    isCustomerUrl: integer("is_customer_url", { mode: "boolean" }).notNull().default(false),
+    listenerKey: text("listener_key"),
     /** A copy of what the endpoint's object holds. */
     health: json<Health>("health"),
     healthVersion: integer("health_version").notNull().default(0),
@@ -91,6 +100,23 @@ export const endpoints = sqliteTable(
     index("endpoints_by_account").on(table.accountId, table.id),
     index("endpoints_expiring").on(table.expiresAt).where(sql`expires_at is not null`),
     index("endpoints_with_account_events").on(table.accountId).where(sql`account_events != '[]' or earlier != '[]'`),
+  ],
+);
+
+/** What edited and deleted endpoints used to ask for, kept until every message from that time has been routed. */
+export const pastSubscriptions = sqliteTable(
+  "past_subscriptions",
+  {
+    endpointId: text("endpoint_id").notNull(),
+    accountId: text("account_id").notNull(),
+    projectId: text("project_id").notNull(),
+    endedAt: integer("ended_at").notNull(),
+    until: json<LogPosition>("until").notNull(),
+    ...subscription(),
+  },
+  (table) => [
+    index("past_subscriptions_by_project").on(table.projectId, table.endpointId),
+    index("past_subscriptions_with_account_events").on(table.accountId).where(sql`account_events != '[]'`),
   ],
 );
 
@@ -151,8 +177,11 @@ export const emails = sqliteTable(
     /** Emails about one subject go out in order. */
     subject: text("subject").notNull(),
     topic: json<EmailTopic>("letter").notNull(),
-    /** Null once sent. */
+    /** Null once it is sent, or given up. */
     dueAt: integer("due_at"),
+    tries: integer("tries").notNull().default(0),
+    /** Why the last try failed. */
+    failure: text("failure"),
   },
   (table) => [
     index("emails_unsent").on(table.subject, table.id).where(sql`due_at is not null`),
@@ -160,7 +189,7 @@ export const emails = sqliteTable(
   ],
 );
 
-/** Where the sweep's longer jobs have got to. */
+/** Where the sweep's longer jobs have got to, and the install's id. */
 export const bookmarks = sqliteTable("bookmarks", {
   name: text("name").primaryKey(),
   value: text("value").notNull(),

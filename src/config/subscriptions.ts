@@ -1,12 +1,10 @@
 import { invalid } from "../core/errors.ts";
-import type { EarlierInterests } from "../core/subscription.ts";
+import { formatBytes, LIMITS } from "../core/limits.ts";
+import type { LogPosition } from "../core/subscription.ts";
 import type { Needs } from "../dependencies.ts";
 import { type Caller, forbidden } from "./access.ts";
-import { sourceIdsIn } from "./endpoints.queries.ts";
 import type { Endpoint, Project } from "./schema.ts";
-
-/** So many edits within one delay of routing are rare, and each is read for every batch of messages. */
-const MOST_EARLIER = 10;
+import { hasRoomFor, sizeOf, sourceIdsIn } from "./subscriptions.queries.ts";
 
 export interface SubscriptionFields {
   event_types?: string[];
@@ -34,16 +32,25 @@ export async function checkSubscription(
   if (unknown) throw invalid(`sources.${sources.indexOf(unknown)}`, "This project has no such source.");
 }
 
-/** What the endpoint has asked for until now, as far back as any message is still waiting to be routed. */
-export async function interestsSoFar(
+/** Every subscription of a project is read for each batch of its messages, which is why their size is limited. */
+export async function checkSize(deps: Needs<"db">, endpoint: Endpoint, before?: Endpoint): Promise<void> {
+  if (before && sizeOf(endpoint) <= sizeOf(before)) return;
+  const refuse = (whose: string, limit: number) =>
+    invalid(
+      "event_types",
+      `${whose} may list at most ${formatBytes(limit)} of event types, sources and account events. Use patterns such as "invoice.*".`,
+    );
+  if (sizeOf(endpoint) > LIMITS.subscriptionBytes) throw refuse("An endpoint", LIMITS.subscriptionBytes);
+  if (!(await hasRoomFor(deps.db, endpoint)))
+    throw refuse("A project's endpoints together", LIMITS.projectSubscriptionBytes);
+}
+
+/** Where the endpoint's subscription ends if it changes now. Retention can move the log's position back, but not this. */
+export async function endOfSubscription(
   deps: Needs<"log">,
-  endpoint: Endpoint,
+  { since }: Endpoint,
   project: Project,
-): Promise<EarlierInterests> {
-  const { eventTypes, sources, accountEvents } = endpoint;
-  const current = { eventTypes, sources, accountEvents, until: await deps.log.position(project.shard) };
-  const oldest = (await deps.log.countUnrouted()).oldestSeq ?? Infinity;
-  return [...endpoint.earlier, current]
-    .filter(({ until }) => oldest <= Math.max(until.project, until.account))
-    .slice(-MOST_EARLIER);
+): Promise<LogPosition> {
+  const now = await deps.log.position(project.shard);
+  return { project: Math.max(now.project, since.project), account: Math.max(now.account, since.account) };
 }

@@ -12,16 +12,20 @@ export async function readTarget(db: ConfigDb, target: string): Promise<TargetCo
     const account = await findAccount(db, callbacksOf);
     if (!account?.sealed) return null;
     const { id: accountId, version, sealed } = account;
-    const fixed = { projectId: null, url: null, rateLimit: null, paused: false, activation: 0, lastOff: null };
-    return { kind: "callback", version, accountId, sealed, policy: PRESETS.standard, ...fixed };
+    const fixed = { projectId: null, url: null, rateLimit: null, paused: false, activation: 0 };
+    const unused = { offPeriods: [], isCustomerUrl: false, listenerKey: null };
+    return { kind: "callback", version, accountId, sealed, policy: PRESETS.standard, ...fixed, ...unused };
   }
   const found = await findEndpoint(db, target);
   if (!found) return null;
-  const { version, accountId, projectId, url, sealed, rateLimit, activation, lastOff, ...endpoint } = found.endpoint;
+  const { version, accountId, projectId, url, sealed, rateLimit, activation, ...endpoint } = found.endpoint;
   return {
-    ...{ version, accountId, projectId, url, sealed, rateLimit, activation, lastOff },
+    ...{ version, accountId, projectId, url, sealed, rateLimit, activation },
     kind: endpoint.expiresAt === null ? "endpoint" : "listener",
     policy: resolvePolicy(found.project.policy, endpoint.policy),
     paused: endpoint.pausedAt !== null,
+    offPeriods: endpoint.offPeriods,
+    isCustomerUrl: endpoint.isCustomerUrl,
+    listenerKey: endpoint.listenerKey,
   };
 }

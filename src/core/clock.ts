@@ -22,6 +22,13 @@ export function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T
   });
 }
 
+/** Like `within`, but it throws when the time is up. */
+export async function withDeadline<T>(clock: Clock, ms: number, who: string, work: Promise<T>): Promise<T> {
+  const result = await within(clock, ms, work);
+  if (result === TIMED_OUT) throw new Error(`${who} did not answer within ${ms / SECOND} s.`);
+  return result;
+}
+
 export const toRfc3339 = (time: number): string => new Date(time).toISOString();
 export const toRfc3339OrNull = (time: number | null | undefined): string | null =>
   time == null ? null : toRfc3339(time);

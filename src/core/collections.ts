@@ -12,6 +12,12 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Starts a fraction of the way through and wraps round, so that each gets its turn where only some can be taken. */
+export function rotate<T>(items: T[], fraction: number): T[] {
+  const start = Math.floor(fraction * items.length);
+  return [...items.slice(start), ...items.slice(0, start)];
+}
+
 /** Splits into runs that weigh at most `limit`. An item heavier than that is a run of its own. */
 export function chunks<T>(items: Iterable<T>, limit: number, weigh: (item: T) => number = () => 1): T[][] {
   const runs: T[][] = [];

@@ -10,6 +10,9 @@ export const LIMITS = {
   batchMessages: 100,
   jsonDepth: 200,
   endpointsPerProject: 500,
+  /** An endpoint's event types, sources and account events as JSON, and those of all of a project's endpoints. */
+  subscriptionBytes: 32 * KIB,
+  projectSubscriptionBytes: MIB,
   deliverAheadMs: 7 * DAY,
   customHeaders: 32,
   responseBytes: 4 * KIB,

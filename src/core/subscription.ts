@@ -1,3 +1,4 @@
+import { patternsFor, withDots } from "./event-types.ts";
 import type { Origin } from "./message.ts";
 
 /** What an endpoint asks for. */
@@ -16,17 +17,14 @@ export interface LogPosition {
   account: number;
 }
 
-/** Oldest first. A message that was accepted under one of these, and is routed after the edit, still goes by it. */
-export type EarlierInterests = (Interests & { until: LogPosition })[];
-
 export interface Subscription extends Interests {
   accountId: string;
   projectId: string;
   /** Set on the temporary endpoint of a `hookline listen`, which hears every source of its project. */
   expiresAt: number | null;
-  /** When it was made. */
+  /** It applies to the messages after `since`, and up to `until` once it has been edited or its endpoint deleted. */
   since: LogPosition;
-  earlier: EarlierInterests;
+  until?: LogPosition | null;
 }
 
 export interface Routable {
@@ -37,10 +35,6 @@ export interface Routable {
   ownerId: string;
   sourceId: string;
 }
-
-/** `invoice.*` matches any depth below `invoice`, but not `invoice` itself. */
-const matchesType = (patterns: string[], type: string): boolean =>
-  patterns.some((pattern) => (pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : pattern === type));
 
 /** Whether the endpoint may see the message at all, whatever its `event_types`. */
 export function mayReceive(endpoint: Subscription, message: Routable): boolean {
@@ -59,11 +53,17 @@ export function mayReceive(endpoint: Subscription, message: Routable): boolean {
   }
 }
 
-/** Whether the endpoint existed, and asked for the message, when that was accepted. */
-export function matches(endpoint: Subscription, message: Routable): boolean {
-  const log = message.origin === "account" ? "account" : "project";
-  if (message.seq <= endpoint.since[log]) return false;
-  const earlier = endpoint.earlier.find(({ until }) => message.seq <= until[log]);
-  const then = earlier ? { ...endpoint, ...earlier } : endpoint;
-  return mayReceive(then, message) && (log === "account" || matchesType(then.eventTypes, message.type));
+/** For each message, those of the subscriptions that were in force, and asked for it, when it was accepted. */
+export function findMatches<Each extends Subscription>(subscriptions: Each[], messages: Routable[]): Each[][] {
+  const indexed = subscriptions.map((each) => ({ each, patterns: new Set(each.eventTypes.map(withDots)) }));
+  return messages.map((message) => {
+    const log = message.origin === "account" ? "account" : "project";
+    const wanted = patternsFor(message.type, message.origin === "inbound");
+    return indexed.flatMap(({ each, patterns }) => {
+      const wasInForce = message.seq > each.since[log] && message.seq <= (each.until?.[log] ?? Infinity);
+      return wasInForce && mayReceive(each, message) && (log === "account" || wanted.some((one) => patterns.has(one)))
+        ? [each]
+        : [];
+    });
+  });
 }

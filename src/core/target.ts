@@ -36,5 +36,13 @@ export interface TargetConfig {
   paused: boolean;
   /** Rises each time the owner switches the endpoint on, which clears its streak. */
   activation: number;
-  lastOff: OffPeriod | null;
+  /** Oldest first. A message that is routed late is held if it fell due in one of them. */
+  offPeriods: OffPeriod[];
+  /** A portal user chose the URL, so the operator's relayed messages and account events must not go there. */
+  isCustomerUrl: boolean;
+  /** The API key whose connection a listener may use. */
+  listenerKey: string | null;
 }
+
+/** Tells a listener's object which API key opened a connection. */
+export const LISTENER_KEY_HEADER = "hookline-listener-key";

@@ -2,6 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { sum } from "../core/collections.ts";
 import type { Attempt, Notice } from "../core/delivery.ts";
 import type { OutgoingMessage } from "../core/message.ts";
+import { LISTENER_KEY_HEADER } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
 import { openTarget } from "../destinations/index.ts";
 import { ListenerDestination } from "../destinations/listener.ts";
@@ -53,14 +54,14 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     /** Reads the configuration afresh. Says whether there is work here that the log gives no sign of. */
     async sync(call: Call): Promise<{ unlogged: boolean }> {
       const { queue, journal, store, scheduler } = await this.#serve(call, LATEST, (parts) => parts);
-      if (queue.config === null) this.#listener.close();
+      this.#listener.follow(queue.config);
       if (scheduler.isWiped) return { unlogged: false };
       const isOwed = store.hasFreshOrResends() || queue.state.recoveries.length > 0;
       return { unlogged: queue.config === null || !journal.isEmpty || isOwed };
     }
 
     /** Makes sure that stored work has a wake-up. */
-    wake(call?: Call) {
+    wake(call: Call) {
       return this.#serve(call, ANY, () => {});
     }
 
@@ -98,9 +99,12 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     }
 
     /** Takes the WebSocket of a `hookline listen`. */
-    override async fetch(_: Request) {
-      const webSocket = this.#listener.accept();
-      await this.wake();
+    override async fetch(request: Request) {
+      const webSocket = await this.#serve(undefined, ANY, ({ queue }) => {
+        const accepted = this.#listener.accept(request.headers.get(LISTENER_KEY_HEADER) ?? "");
+        this.#listener.follow(queue.config);
+        return accepted;
+      });
       return new Response(null, { status: 101, webSocket });
     }
 

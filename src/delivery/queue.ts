@@ -1,12 +1,12 @@
 import { cancel, type DeliveryState, hasWork, newProgress, type Progress, withStatus } from "../core/delivery.ts";
 import { HEALTHY } from "../core/health.ts";
 import type { OutgoingMessage } from "../core/message.ts";
-import { timeOf } from "../core/message-id.ts";
 import { KINDS, type TargetConfig } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Logged } from "../log/message-log.ts";
 import { categoryOf, type Delivery, dueAt, untried } from "./delivery.ts";
 import type { Journal } from "./journal.ts";
+import { missedWhileOff } from "./late-arrivals.ts";
 import { PRIORITIES, type Priority, priorityOf, selectDue, selectUnwanted } from "./selection.ts";
 import { applyResult, type Result } from "./settle.ts";
 import type { ObjectStore } from "./store.ts";
@@ -49,7 +49,7 @@ export class DeliveryQueue {
     private readonly journal: Journal,
   ) {
     this.#identity = store.read("identity");
-    this.#state = store.read("state") ?? INITIAL_STATE;
+    this.#state = { ...INITIAL_STATE, ...store.read<TargetState>("state") };
     const { until, seqs } = this.#state.lease;
     if (until <= deps.clock.now()) return;
     // The instance that gave out the lease is gone, but its requests may still be with the receiver.
@@ -114,12 +114,10 @@ export class DeliveryQueue {
       for (const message of messages) {
         if (stored.has(message.seq) || handled.has(message.seq)) continue;
         const delivery = untried(message, this.isCounted, null);
-        const time = Math.max(timeOf(message.seq), message.deliverAt ?? 0);
-        // It fell due while the endpoint was off, even if the endpoint is on again by the time it gets here.
-        const wasOff = config?.lastOff && time >= config.lastOff.from && time < config.lastOff.to;
         if (config === null) tx.update(delivery, cancel(delivery.progress));
         else if (message.origin === "test" || (message.deliverAt ?? 0) > tx.now) tx.update(delivery, delivery.progress);
-        else if (this.isOff || wasOff) tx.update(delivery, withStatus(delivery.progress, "held"));
+        else if (this.isOff || missedWhileOff(message, config, tx.state))
+          tx.update(delivery, withStatus(delivery.progress, "held"));
         else tx.added.push(message);
       }
     });
@@ -222,10 +220,14 @@ export class DeliveryQueue {
   }
 
   /** Starts those that still have the status again, and stores how far the recoveries have got with that. */
-  restart(logged: Logged[], status: "held" | "exhausted", recoveries: TargetState["recoveries"]): void {
+  restart(
+    logged: Logged[],
+    status: "held" | "exhausted",
+    recovery: Partial<Pick<TargetState, "recoveries" | "recovered">>,
+  ): void {
     const unsent = this.#current(logged).filter(({ progress }) => progress.status === status);
     const again = { status: "pending", failures: 0, replay: true, nextAttemptAt: this.deps.clock.now() } as const;
-    this.#update(unsent, (progress) => ({ ...progress, ...again }), { recoveries });
+    this.#update(unsent, (progress) => ({ ...progress, ...again }), recovery);
   }
 
   get #openPriorities(): readonly Priority[] {

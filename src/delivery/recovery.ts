@@ -8,6 +8,7 @@ import type { TargetState } from "./transaction.ts";
 
 /** A recover loads this many deliveries at a time, once fewer than that are due. */
 const STEP = 100;
+const REMEMBERED = 50;
 
 /** Owes the delivery one more attempt. False if it is canceled or gone. */
 export const resend = (deps: Needs<"log">, { queue, d1 }: Parts, seq: number): Promise<boolean> =>
@@ -40,7 +41,11 @@ export function recover(
     }
     if (!dryRun) {
       if (queue.isOff) return "off";
-      queue.restart([], "held", [...queue.state.recoveries.filter((each) => !covers(selection, each)), ...recoveries]);
+      const isApart = (earlier: Selection) => !covers(selection, earlier);
+      queue.restart([], "held", {
+        recoveries: [...queue.state.recoveries.filter(isApart), ...recoveries],
+        recovered: [...queue.state.recovered.filter(isApart), { ...selection, asOf }].slice(-REMEMBERED),
+      });
     }
     return sum(recoveries, ({ remaining }) => remaining);
   });
@@ -61,5 +66,5 @@ export async function recoverStep(deps: Needs<"log">, { queue }: Parts): Promise
   const last = seqs[STEP - 1];
   const remaining = Math.max(0, recovery.remaining - seqs.length);
   const rest = last === undefined ? [] : [{ ...recovery, remaining, range: { ...recovery.range, from: last + 1 } }];
-  queue.restart(logged, recovery.status, [...rest, ...later]);
+  queue.restart(logged, recovery.status, { recoveries: [...rest, ...later] });
 }

@@ -1,7 +1,7 @@
 import { type Attempt, type DeliveryChange, hasWork, type Notice, type Progress } from "../core/delivery.ts";
 import { HEALTHY, type Health } from "../core/health.ts";
 import type { OutgoingMessage } from "../core/message.ts";
-import type { UnsentFilter } from "../log/message-log.ts";
+import type { Selection, UnsentFilter } from "../log/message-log.ts";
 import type { Delivery } from "./delivery.ts";
 import { MOST_SENDS } from "./pace.ts";
 
@@ -14,7 +14,10 @@ export interface TargetState {
   highWater: number;
   /** Every leased delivery, and when the last lease ends. */
   lease: { until: number; seqs: number[] };
+  /** The recovers that are under way. */
   recoveries: (UnsentFilter & { remaining: number })[];
+  /** What the latest recovers asked for, and when, for the messages that had not been routed by then. */
+  recovered: (Selection & { asOf: number })[];
 }
 
 export const INITIAL_STATE: TargetState = {
@@ -24,6 +27,7 @@ export const INITIAL_STATE: TargetState = {
   highWater: 0,
   lease: { until: 0, seqs: [] },
   recoveries: [],
+  recovered: [],
 };
 
 /** Collects changes for the delivery queue, which stores them together with their report to the log, or not at all. */

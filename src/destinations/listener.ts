@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { type Clock, MINUTE, SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { KIB, LIMITS } from "../core/limits.ts";
+import type { TargetConfig } from "../core/target.ts";
 import type { Answer, Destination, SignedMessage } from "./destination.ts";
 import { answerOf, noAnswer } from "./http.ts";
 
@@ -10,7 +11,9 @@ const REPLY_GRACE_MS = 3 * SECOND;
 const HEARD_LATELY_MS = 5 * MINUTE;
 const CHUNK_BYTES = 256 * KIB;
 const REPLACED = 4000;
+const TAKEN_OVER = "Another connection took over.";
 const SILENT = 4001;
+const REVOKED = 4003;
 
 const ReplyFrame = z.union([
   z.object({ id: z.string(), status: z.int().min(100).max(599), retry_after: z.string().nullish(), body: z.string() }),
@@ -51,17 +54,22 @@ export class ListenerDestination implements Destination {
     return Boolean(pingedAt && this.clock.now() - pingedAt.getTime() < HEARD_LATELY_MS);
   }
 
-  /** Takes over from any earlier connection, and gives the caller's end of the new one. */
-  accept(): WebSocket {
-    for (const earlier of this.state.getWebSockets()) this.drop(earlier, REPLACED, "Another connection took over.");
+  /** Takes over from any earlier connection, and gives the caller's end of the new one, which this API key opened. */
+  accept(key: string): WebSocket {
+    for (const earlier of this.state.getWebSockets()) this.drop(earlier, REPLACED, TAKEN_OVER);
     const { 0: theirs, 1: ours } = new WebSocketPair();
-    this.state.acceptWebSocket(ours);
+    this.state.acceptWebSocket(ours, [key]);
     this.state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
     return theirs;
   }
 
-  close(): void {
-    for (const socket of this.state.getWebSockets()) this.drop(socket);
+  /** Ends the connection if its endpoint is deleted, or no longer belongs to the key that opened it. */
+  follow(config: TargetConfig | null): void {
+    for (const socket of this.state.getWebSockets()) {
+      if (!config) this.drop(socket);
+      else if (!config.listenerKey) this.drop(socket, REVOKED, "The API key has been revoked.");
+      else if (this.state.getTags(socket)[0] !== config.listenerKey) this.drop(socket, REPLACED, TAKEN_OVER);
+    }
   }
 
   drop(socket: WebSocket, code = 1000, reason = ""): void {

@@ -3,13 +3,25 @@ import { HooklineError } from "../core/errors.ts";
 import { messageId } from "../core/message-id.ts";
 import type { Needs } from "../dependencies.ts";
 import type { NewMessage, PreparedMessage, Receipt, Unrouted } from "../log/message-log.ts";
-import { enqueue } from "../routing/router.ts";
+import { startRouting } from "../routing/queue.ts";
 
-type Deps = Needs<"fault" | "inBackground" | "log" | "logger" | "queue" | "waitUntil">;
+type Deps = Needs<
+  | "callObject"
+  | "clock"
+  | "db"
+  | "fault"
+  | "inBackground"
+  | "log"
+  | "logger"
+  | "queue"
+  | "random"
+  | "routers"
+  | "waitUntil"
+>;
 
 /** Stores the messages and queues them for routing. When it returns, every one is in the log. */
 export async function acceptPrepared(deps: Deps, messages: PreparedMessage[]): Promise<Receipt[]> {
-  const onStored = (added: Unrouted[]) => deps.inBackground("enqueue", enqueue(deps, added));
+  const onStored = (added: Unrouted[]) => deps.inBackground("route", startRouting(deps, added));
   const appending = deps.log.append(messages, { share: true, onStored });
   // Other requests may be waiting for this one's write, even if its caller has gone.
   deps.waitUntil(appending.catch(() => {}));

@@ -8,7 +8,7 @@ import { endpointIdOf } from "../core/message.ts";
 import { withoutQuery } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
 import { ACCOUNT_SHARD, type NewMessage, type Unrouted } from "../log/message-log.ts";
-import { enqueue } from "../routing/router.ts";
+import { enqueue } from "../routing/queue.ts";
 
 function payloadOf(notice: Notice) {
   const about = {
@@ -40,7 +40,10 @@ function toEvent(notice: Notice): NewMessage {
  * Turns an object's notices into emails and account events, once each however often it is called.
  * It makes one call at a time and shares no write, as it runs on the object's one connection to D1.
  */
-export async function publishNotices(deps: Needs<"db" | "fault" | "log" | "queue">, notices: Notice[]): Promise<void> {
+export async function publishNotices(
+  deps: Needs<"clock" | "db" | "fault" | "log" | "queue">,
+  notices: Notice[],
+): Promise<void> {
   for (const notice of notices) {
     if (notice.type !== "endpoint.failing" && notice.type !== "endpoint.disabled") continue;
     await queueEmail(deps.db, { id: notice.id, subject: notice.target, topic: { notice }, createdAt: notice.at });

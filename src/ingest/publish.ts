@@ -27,6 +27,7 @@ type Deps = Needs<
   | "logger"
   | "queue"
   | "random"
+  | "routers"
   | "settings"
   | "vault"
   | "waitUntil"

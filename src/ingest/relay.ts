@@ -9,7 +9,20 @@ import { acceptPrepared } from "./accept.ts";
 import { addToSpool, listSpool, type Spooled, type SpooledFields, shardsWithSpool } from "./spool.ts";
 
 type Deps = Needs<
-  "bucket" | "clock" | "db" | "fault" | "ids" | "inBackground" | "log" | "logger" | "queue" | "uploads" | "waitUntil"
+  | "bucket"
+  | "callObject"
+  | "clock"
+  | "db"
+  | "fault"
+  | "ids"
+  | "inBackground"
+  | "log"
+  | "logger"
+  | "queue"
+  | "random"
+  | "routers"
+  | "uploads"
+  | "waitUntil"
 >;
 
 /** With the look-up's deadline and a write to R2, this stays within the three seconds that Slack and Zoom wait. */

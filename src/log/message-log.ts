@@ -125,6 +125,7 @@ export interface MessageFilter {
   ownerIds?: string[];
   origins?: readonly Origin[];
   sourceId?: string;
+  /** A pattern, as in a subscription. */
   type?: string;
   eventId?: string;
   /** Has a delivery with this status. */

@@ -100,7 +100,14 @@ export const attempts = sqliteTable(
   (table) => [primaryKey({ columns: [table.target, table.seq, table.number] })],
 );
 
-/** Messages that the sweep found unrouted, or not yet reported by one of their targets, and keeps an eye on. */
+/** Why a delivery cannot be sent. It holds only while the delivery has this version. Few have one, so all can be read. */
+export const deliveryReasons = sqliteTable(
+  "delivery_reasons",
+  { ...delivery(), version: integer("version").notNull(), reason: text("reason").notNull() },
+  (table) => [primaryKey({ columns: [table.target, table.seq] })],
+);
+
+/** Messages that the sweep found unrouted, or not yet reported by one of their targets, and looks at again. */
 export const stragglers = sqliteTable("stragglers", { seq: integer("seq").primaryKey() });
 
 /** How far the sweep has got: `checked` through messages, `chased` through stragglers, `open_from` through hours. */

@@ -1,8 +1,18 @@
 import { MINUTE } from "../core/clock.ts";
 import type { Status } from "../core/delivery.ts";
+import { withDots } from "../core/event-types.ts";
 import { type SeqRange, seqAt, timeOf } from "../core/message-id.ts";
 import type { MessageFilter } from "./message-log.ts";
 import { andAmong, andEquals, listOf, type Sql, sql } from "./sql.ts";
+
+/** The rule of `patternsFor`, as a condition on the stream `s`. */
+function typeMatches(pattern: string): Sql {
+  const dotted = withDots(pattern);
+  const name = dotted.replace(/\.\*$/, "");
+  const type = sql`replace(replace(s.type, '/', '.'), ':', '.')`;
+  const [isSame, isBelow] = [sql`${type} = ${name}`, sql`instr(${type}, ${`${name}.`}) = 1`];
+  return sql`and iif(s.origin = 'inbound', ${isSame} or ${isBelow}, ${name === dotted ? isSame : isBelow})`;
+}
 
 /** The condition on the stream `s`. The `+` keeps SQLite on the owner's index when both would do. */
 export const streamMatches = ({
@@ -14,7 +24,7 @@ export const streamMatches = ({
 }: Omit<MessageFilter, "range">): Sql => sql`
   ${ownerIds ? sql`+s.account_id` : sql`s.account_id`} = ${accountId} and not s.deleted
   ${andAmong("s.owner_id", ownerIds)} ${andAmong("s.origin", origins)}
-  ${andEquals("s.source_id", sourceId)} ${andEquals("s.type", type)}`;
+  ${andEquals("s.source_id", sourceId)} ${type && type !== "*" ? typeMatches(type) : undefined}`;
 
 /** The deliveries `d` of the stream `s` that have a status other than succeeded, through their partial index. */
 export const unsuccessful = (status: Exclude<Status, "succeeded">): Sql => sql`

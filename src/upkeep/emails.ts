@@ -1,8 +1,9 @@
 import { findAccount } from "../config/accounts.queries.ts";
-import { claimEmails, markEmailSent } from "../config/emails.queries.ts";
+import { claimEmails, markEmailFailed, markEmailSent, TRIES_IN_ORDER } from "../config/emails.queries.ts";
 import { findEndpoint } from "../config/endpoints.queries.ts";
 import type { EmailTopic } from "../config/schema.ts";
-import { MINUTE } from "../core/clock.ts";
+import { HOUR, MINUTE, SECOND, withDeadline } from "../core/clock.ts";
+import { describeFault } from "../core/errors.ts";
 import { resolvePolicy } from "../core/policy.ts";
 import type { Needs } from "../dependencies.ts";
 import { heldExpiresAt } from "../reports/stats.ts";
@@ -10,6 +11,11 @@ import { type EmailText, endpointEmail, fullLogEmail } from "./email-text.ts";
 import { operatorAddress } from "./log-size.ts";
 
 const RETRY_MS = MINUTE;
+const SEND_MS = 20 * SECOND;
+/** With the waits below, these take about a day. */
+const MOST_TRIES = 30;
+
+const waitAfter = (tries: number) => Math.min(RETRY_MS * 2 ** Math.max(0, tries - TRIES_IN_ORDER), HOUR);
 
 export const canEmail = (deps: Needs<"email" | "settings">): boolean => Boolean(deps.email && deps.settings.emailFrom);
 
@@ -43,7 +49,7 @@ async function compose(
   return { to, ...text };
 }
 
-/** Sends up to `limit` waiting emails. One that fails waits a minute, and holds back the later ones on its subject. */
+/** Sends up to `limit` waiting emails. */
 export async function sendEmails(
   deps: Needs<"clock" | "db" | "email" | "fault" | "log" | "settings">,
   limit: number,
@@ -55,13 +61,20 @@ export async function sendEmails(
     const emails = await claimEmails(deps.db, now, now + RETRY_MS, left);
     if (emails.length === 0) return;
     left -= emails.length;
-    for (const { id, topic } of emails) {
+    for (const waiting of emails) {
       try {
-        const email = await compose(deps, topic);
-        if (email) await deps.email.send({ from, ...email });
-        await markEmailSent(deps.db, id);
+        const email = await compose(deps, waiting.topic);
+        if (email) await withDeadline(deps.clock, SEND_MS, "The email service", deps.email.send({ from, ...email }));
+        await markEmailSent(deps.db, waiting.id);
       } catch (error) {
         deps.fault("email", error);
+        const tries = waiting.tries + 1;
+        await markEmailFailed(
+          deps.db,
+          waiting,
+          describeFault(error),
+          tries < MOST_TRIES ? now + waitAfter(tries) : null,
+        );
       }
     }
   }

@@ -1,8 +1,9 @@
 import { readBookmark, writeBookmark } from "../config/bookmarks.queries.ts";
 import { deleteEmailsBefore } from "../config/emails.queries.ts";
 import { projectsWithOtherRetention } from "../config/projects.queries.ts";
-import { DAY } from "../core/clock.ts";
-import { groupBy } from "../core/collections.ts";
+import { deletePastSubscriptions } from "../config/subscriptions.queries.ts";
+import { DAY, MINUTE } from "../core/clock.ts";
+import { groupBy, rotate } from "../core/collections.ts";
 import { seqAt } from "../core/message-id.ts";
 import { PRESETS } from "../core/policy.ts";
 import type { Needs } from "../dependencies.ts";
@@ -24,8 +25,7 @@ export async function applyRetention(deps: Needs<"clock" | "db" | "log" | "rando
     })),
   ];
   // A different one goes first each time, so that a long backlog of one cannot starve the others.
-  expiries.push(...expiries.splice(0, Math.floor(deps.random.fraction() * expiries.length)));
-  await deps.log.expire(expiries, steps);
+  await deps.log.expire(rotate(expiries, deps.random.fraction()), steps);
 }
 
 /** Deletes bodies that no message names: the write of their row failed, or their own deletion did. */
@@ -41,4 +41,10 @@ export async function removeLeftovers(deps: Needs<"clock" | "db" | "log">): Prom
   const cutoff = deps.clock.now() - STATS_DAYS * DAY;
   await deps.log.tidy(cutoff);
   await deleteEmailsBefore(deps.db, cutoff);
+}
+
+export async function removePastSubscriptions(deps: Needs<"clock" | "db" | "log">): Promise<void> {
+  const { oldestSeq } = await deps.log.countUnrouted();
+  // A consumer may run for 15 minutes, with a message that it read before another routed it.
+  await deletePastSubscriptions(deps.db, deps.clock.now() - 15 * MINUTE, oldestSeq ?? Number.MAX_SAFE_INTEGER);
 }

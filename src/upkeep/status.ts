@@ -1,7 +1,7 @@
 import { readBookmark } from "../config/bookmarks.queries.ts";
-import { countUnsentEmails } from "../config/emails.queries.ts";
+import { countRefusedEmails, countUnsentEmails } from "../config/emails.queries.ts";
 import { countEndpoints } from "../config/endpoints.queries.ts";
-import { hourOf, MINUTE } from "../core/clock.ts";
+import { DAY, hourOf, MINUTE } from "../core/clock.ts";
 import { sum } from "../core/collections.ts";
 import { timeOf } from "../core/message-id.ts";
 import type { Needs } from "../dependencies.ts";
@@ -11,7 +11,7 @@ import { canEmail } from "./emails.ts";
 import { countSecretsByKey } from "./key-rotation.ts";
 import { unboundLogs } from "./log-size.ts";
 
-type Deps = Needs<"bucket" | "clock" | "db" | "email" | "log" | "settings" | "vault">;
+type Deps = Needs<"bucket" | "clock" | "db" | "email" | "log" | "routers" | "settings" | "vault">;
 
 const LATE_MS = 5 * MINUTE;
 
@@ -28,8 +28,11 @@ export async function readStatus(deps: Deps) {
   const unbound = await unboundLogs(deps);
   const spooled = await shardsWithSpool(deps.bucket).catch(() => null);
 
+  const refused = await countRefusedEmails(deps.db, now - 2 * DAY);
+
   const missing = [
     ...unbound,
+    ...(deps.routers ? [] : ["ROUTER"]),
     ...(settings.encryptionKeys.length > 0 ? [] : ["ENCRYPTION_KEY"]),
     ...(deps.email ? [] : ["EMAIL"]),
     ...(settings.emailFrom ? [] : ["EMAIL_FROM"]),
@@ -39,6 +42,9 @@ export async function readStatus(deps: Deps) {
     ...settings.problems,
     !canEmail(deps) &&
       "Email is not configured, so warnings go out as account events only. Bind EMAIL and set EMAIL_FROM.",
+    refused?.count && `${refused.count} emails of the last two days could not be sent: ${refused.failure}`,
+    !deps.routers &&
+      "The ROUTER binding is missing, so a project with many endpoints can delay others. Copy it from the original wrangler.toml.",
     (lastSweepAt === null || now - lastSweepAt > LATE_MS) &&
       "No sweep has finished in the last five minutes. Check the cron trigger, and the Worker's log for faults.",
     (unrouted.oldestMs ?? 0) > LATE_MS &&

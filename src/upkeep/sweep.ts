@@ -1,15 +1,15 @@
 import { readBookmark, writeBookmark } from "../config/bookmarks.queries.ts";
 import { expireListeners } from "../config/listeners.ts";
 import { SECOND } from "../core/clock.ts";
-import { mapLimited } from "../core/collections.ts";
+import { mapLimited, rotate } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
 import { drainSpool } from "../ingest/relay.ts";
-import { enqueue } from "../routing/router.ts";
+import { routeOutsideQueue } from "../routing/queue.ts";
 import { sendEmails } from "./emails.ts";
 import { doFollowUps } from "./follow-ups.ts";
 import { resealSecrets } from "./key-rotation.ts";
 import { warnOfFullLogs } from "./log-size.ts";
-import { applyRetention, removeLeftovers, removeOrphans } from "./retention.ts";
+import { applyRetention, removeLeftovers, removeOrphans, removePastSubscriptions } from "./retention.ts";
 
 type Deps = Needs<
   | "bucket"
@@ -24,6 +24,7 @@ type Deps = Needs<
   | "logger"
   | "queue"
   | "random"
+  | "routers"
   | "settings"
   | "uploads"
   | "vault"
@@ -36,19 +37,12 @@ const MOST_WAKES = 2000;
 /** One sweep may make 1,000 calls to D1. These shares add up to about 950. */
 const SHARES = { overdue: 20, followUps: 80, emails: 30, spool: 15, retention: 180 };
 
-async function wake(deps: Needs<"callObject" | "random">, targets: Set<string>): Promise<void> {
-  // From a random place, so that every one gets its turn when there are too many for one sweep.
-  const all = [...targets];
-  const start = Math.floor(deps.random.fraction() * all.length);
-  const some = [...all.slice(start), ...all.slice(0, start)].slice(0, MOST_WAKES);
-  await mapLimited(some, (target) => deps.callObject(target, (object, call) => object.wake(call)));
-}
-
-/** Queues again what is still unrouted, and wakes the objects that seem to have stalled. */
+/** Routes what the Queue has not, and wakes the objects that seem to have stalled. */
 async function restartOverdue(deps: Deps): Promise<void> {
   const { unrouted, targets, errors } = await deps.log.findOverdue(SHARES.overdue);
-  await enqueue(deps, unrouted).catch((error: unknown) => errors.push(error));
-  await wake(deps, targets);
+  await routeOutsideQueue(deps, unrouted).catch((error: unknown) => errors.push(error));
+  const stalled = rotate([...targets], deps.random.fraction()).slice(0, MOST_WAKES);
+  await mapLimited(stalled, (target) => deps.callObject(target, (object, call) => object.wake(call)));
   if (errors.length > 0) throw errors[0];
 }
 
@@ -71,10 +65,11 @@ export async function sweep(deps: Deps): Promise<void> {
   await step("upkeep", async () => {
     if (clock.now() - Number((await readBookmark(db, "last_upkeep")) ?? 0) < UPKEEP_EVERY_MS) return;
     await writeBookmark(db, "last_upkeep", String(clock.now()));
-    await warnOfFullLogs(deps);
-    await expireListeners(deps);
-    await removeLeftovers(deps);
-    await removeOrphans(deps);
+    await step("log size", () => warnOfFullLogs(deps));
+    await step("listeners", () => expireListeners(deps));
+    await step("leftovers", () => removeLeftovers(deps));
+    await step("past subscriptions", () => removePastSubscriptions(deps));
+    await step("orphans", () => removeOrphans(deps));
   });
   if (complete) await step("bookmark", () => writeBookmark(db, "last_sweep", String(clock.now())));
 }

@@ -1,6 +1,8 @@
 // A Worker that shows what `hookline dev` gave it.
 import { DurableObject } from "cloudflare:workers";
 
+export class RouterObject extends DurableObject {}
+
 export class EndpointObject extends DurableObject {
   async count() {
     const count = ((await this.ctx.storage.get("count")) ?? 0) + 1;

@@ -50,12 +50,9 @@ test("a message goes to the endpoints that existed when it was accepted", async 
 });
 
 describe("nothing accepted is lost", () => {
-  test.each([
-    ["the queue loses the message", { binding: "QUEUE", effect: "drop" }],
-    ["the queue refuses the message", { binding: "QUEUE" }],
-  ])("when %s, the status shows it and the sweep routes it", async (_, fault) => {
+  test("when the queue loses the message, the status shows it and the sweep routes it", async () => {
     const { project, receiver } = await hookline.setup();
-    await hookline.fail(fault);
+    await loseQueueMessages();
     const messages = await hookline.publishMany(project, 5);
     await hookline.advance(600);
     const { unrouted, problems } = await hookline.api.get("/v1/status");
@@ -70,7 +67,7 @@ describe("nothing accepted is lost", () => {
   test.each([
     ["an object does not answer", { binding: "ENDPOINT", times: 1 }],
     ["an object takes the message but its answer is lost", { binding: "ENDPOINT", effect: "throw after", times: 1 }],
-    ["the outbox mark cannot be cleared", { binding: "DB", sql: "set routed = 1", times: 1 }],
+    ["the outbox mark cannot be cleared", { binding: "DB", on: "update messages", times: 1 }],
   ])("when %s, the queue tries again and each endpoint gets it once", async (_, fault) => {
     const { project, receiver } = await hookline.setup();
     await hookline.endpoint(project, { url: `${receiver.url}/other` });
@@ -91,6 +88,7 @@ describe("nothing accepted is lost", () => {
     await hookline.fail({ binding: "DB" });
     await hookline.advance(100);
     await receiver.got(4);
+    await hookline.faultsFired();
     await hookline.heal();
     await hookline.delivery(message, { status: "succeeded", attempt_count: 4 });
     expect((await hookline.attempts(message)).map(({ status_code }) => status_code)).toEqual([500, 500, 500, 200]);
@@ -98,7 +96,7 @@ describe("nothing accepted is lost", () => {
 
   test("a large body that R2 will not give burns no retry", async () => {
     const { project, endpoint, path } = await hookline.setup({ policy: { retry_schedule: [] } });
-    await hookline.fail({ binding: "BODIES", sql: "get" });
+    await hookline.fail({ binding: "BODIES", on: "get" });
     const message = await hookline.publish(project, { payload: "x".repeat(50_000) });
     await eventually(() =>
       expect(hookline.logged("fault")).toContainEqual(expect.objectContaining({ target: endpoint.id })),
@@ -117,7 +115,10 @@ describe("deleting an endpoint", () => {
     const message = await hookline.publish(project);
     await hookline.api.delete(path);
     await sweepLater();
-    await hookline.delivery(message, { endpoint_id: other.id, status: "succeeded" });
+    const { deliveries } = await hookline.shows(`/v1/messages/${message.id}`, {
+      delivery_counts: { succeeded: 1, canceled: 1 },
+    });
+    expect(deliveries).toContainEqual(expect.objectContaining({ endpoint_id: other.id, status: "succeeded" }));
     expect(receiver.requests.map(({ path }) => path)).toEqual(["/other"]);
     await hookline.shows("/v1/status", { unrouted: { count: 0 } });
   });
@@ -140,7 +141,7 @@ describe("deleting an endpoint", () => {
   });
 });
 
-test("seven hanging receivers hold at most six requests each, and do not hold up a healthy one", async () => {
+test("seven hanging receivers hold five requests each, and do not hold up a healthy one", async () => {
   const { project, receiver } = await hookline.setup({ project: { policy: { timeout_seconds: 30 } } });
   let abandoned = 0;
   const hanging = await receive((_, response) => void response.on("close", () => abandoned++));
@@ -152,7 +153,7 @@ test("seven hanging receivers hold at most six requests each, and do not hold up
     await receiver.got(21 + n);
   }
   expect(abandoned).toBe(0);
-  for (const n of range(7)) expect(hanging.at(`/${n}`).length).toBeLessThanOrEqual(6);
+  for (const n of range(7)) expect(hanging.at(`/${n}`).length).toBe(5);
 });
 
 test("a slow request holds one slot, not the endpoint", async () => {

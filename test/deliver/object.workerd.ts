@@ -67,7 +67,7 @@ test("an aborted object makes its retry with nothing else to wake it", async () 
 
 test("attempts that D1 has not taken outlive an abort, and are not sent again", async () => {
   const { target, message } = await withRetryWaiting();
-  controls.faults = [{ binding: "DB", sql: "insert into deliveries" }];
+  controls.faults = [{ binding: "DB", on: "insert deliveries" }];
   await commands.advance(600_000);
   await eventually(async () => expect(await commands.dump(target)).toMatchObject({ waiting: [], journal: [{}] }));
   await inside(target, (storage) => storage.sync());
@@ -97,7 +97,7 @@ test("a deleted endpoint's object leaves no storage", async () => {
 
 test("an idle callback object leaves no storage, and still knows a repeated hand-over", async () => {
   answerWith(200);
-  controls.faults = [{ binding: "DB", sql: "set routed = 1", effect: "drop" }];
+  controls.faults = [{ binding: "DB", on: "update messages", effect: "drop" }];
   const message = await call("POST", "/callbacks", { webhook_url: url, body: 1 });
   const target = `callback:${(await call("GET", "/me")).account_id}:${HOST}`;
   await reaches(message, { status: "succeeded" });

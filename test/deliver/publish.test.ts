@@ -164,7 +164,7 @@ test("bad input gets an error that names the field, and stores nothing", async (
 });
 
 describe("when storage fails", () => {
-  const insert = { binding: "DB", sql: "insert into messages" };
+  const insert = { binding: "DB", on: "insert messages" };
 
   test.each([
     ["D1 refuses the write", insert, {}],

@@ -42,8 +42,12 @@ test.each([
   expect(attempts.map(({ trigger }) => trigger)).toEqual(["initial", ...waits.map(() => "retry")]);
   for (const [index, wait] of waits.entries()) {
     const startedAt = Date.parse(attempts[index + 1].started_at);
-    // A wait that is over before the log shows it has no plan to read.
-    const dueAt = planned[index + 1] ?? endOf(attempts[index]) + wait * (1 - jitter) * 1000;
+    const waited = startedAt - endOf(attempts[index]);
+    expect(waited).toBeGreaterThanOrEqual(wait * (1 - jitter) * 1000 - 1);
+    expect(waited).toBeLessThan(wait * (1 + jitter) * 1000 + 10_000);
+    // Only a wait of nothing is over before the log can show its plan.
+    if (wait === 0) continue;
+    const dueAt = planned[index + 1];
     expect(Math.abs(dueAt - endOf(attempts[index]) - wait * 1000)).toBeLessThanOrEqual(wait * jitter * 1000 + 1);
     expect(startedAt).toBeGreaterThanOrEqual(dueAt);
     expect(startedAt - dueAt).toBeLessThan(10_000);

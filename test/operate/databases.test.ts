@@ -65,7 +65,7 @@ test("a batch that spans them is safe to repeat after a 503, and a conflict stor
   const made = await spread();
   const messages = made.map(({ project }) => ({ project: project.id, type: "a", payload: 1 }));
   const key = { "idempotency-key": "spanning" };
-  await hookline.fail({ binding: "LOG_2", sql: "insert into messages" });
+  await hookline.fail({ binding: "LOG_2", on: "insert messages" });
   await hookline.refuses(503, "POST", "/v1/messages/batch", { messages }, key);
   await hookline.heal();
   const { data } = await hookline.api.post("/v1/messages/batch", { messages }, key);

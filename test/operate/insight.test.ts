@@ -81,7 +81,7 @@ test("the status says when the sweep has not run, or has not finished cleanly", 
   expect(logs).toEqual([{ binding: "DB", size_bytes: expect.any(Number), limit_bytes: 10e9 }]);
   expect(logs[0].size_bytes).toBeGreaterThan(0);
   await hookline.advance(600);
-  await hookline.fail({ binding: "DB", sql: "stragglers" });
+  await hookline.fail({ binding: "DB", on: "insert stragglers" });
   await hookline.sweep();
   await hookline.heal();
   await hookline.shows("/v1/status", { ...late, last_sweep_at });
@@ -90,7 +90,7 @@ test("the status says when the sweep has not run, or has not finished cleanly", 
 test("the status says when inbound requests are waiting in R2, or R2 is not answering", async () => {
   const source = await hookline.api.post(`/v1/projects/${(await hookline.project()).id}/sources`, { provider: "none" });
   await hookline.sweep();
-  await hookline.fail({ binding: "DB", sql: "insert into messages" });
+  await hookline.fail({ binding: "DB", on: "insert messages" });
   await hookline.as(null).post(new URL(source.url, hookline.url).pathname, {});
   await hookline.shows("/v1/status", { problems: [expect.stringContaining("waiting in R2")] });
   await hookline.fail({ binding: "BODIES" });

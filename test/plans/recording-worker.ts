@@ -26,13 +26,16 @@ function wrap(env) {
   return wrapped.get(env);
 }
 
-const { handlers, EndpointObject: Unwrapped } = createWorker(platform);
+const { handlers, ...objects } = createWorker(platform);
 
-export class EndpointObject extends Unwrapped {
-  constructor(ctx, env) {
-    super(ctx, wrap(env));
-  }
-}
+const recorded = (Base) =>
+  class extends Base {
+    constructor(ctx, env) {
+      super(ctx, wrap(env));
+    }
+  };
+export const EndpointObject = recorded(objects.EndpointObject);
+export const RouterObject = recorded(objects.RouterObject);
 
 export default {
   async fetch(request, env) {

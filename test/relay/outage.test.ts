@@ -51,9 +51,9 @@ test("with D1 down, a fresh isolate verifies and spools, and the sweep delivers 
 
 test("an event with no id is forwarded once, though its write committed and threw and the spool is read twice", async () => {
   const { receiver, send, messages } = await relay(hookline, { provider: "none", secret: undefined });
-  await hookline.fail({ ...D1, sql: "insert into messages", effect: "throw after" });
+  await hookline.fail({ ...D1, on: "insert messages", effect: "throw after" });
   expect((await send("{}")).status).toBe(200);
-  await hookline.fail({ ...R2, sql: "delete" });
+  await hookline.fail({ ...R2, on: "delete" });
   await hookline.sweep();
   expect(await keys("spool/")).toHaveLength(1);
   await hookline.advance(10);
@@ -72,14 +72,15 @@ test("a backlog of several steps is drained", async () => {
 
 test("when nothing can store it, or say whose URL it is, the answer is 503", async () => {
   const { push, messages } = await relay(hookline);
-  for (const r2 of [{ ...R2, sql: "put" }, R2]) {
+  for (const r2 of [{ ...R2, on: "put" }, R2]) {
     await outage(D1, r2);
     const { status, headers } = await push();
     expect([status, headers.get("retry-after")]).toEqual([503, "5"]);
   }
   await outage(D1);
   await hookline.refuses(503, "POST", `/in/${"a".repeat(63)}`, "{}");
-  await outage(R2);
+  // With D1 back, a small event needs nothing of R2.
+  await outage({ ...R2, optional: true });
   expect((await push()).status).toBe(200);
   await recover();
   expect(await messages()).toHaveLength(1);

@@ -9,13 +9,16 @@ const offset = Number(bindings.CLOCK_OFFSET);
 const worker = createWorker({ ...platform, clock: { ...platform.clock, now: () => Date.now() + offset } });
 let losesQueue = false;
 
-export class EndpointObject extends worker.EndpointObject {
-  constructor(ctx, env) {
-    const setAlarm = ctx.storage.setAlarm.bind(ctx.storage);
-    ctx.storage.setAlarm = (time) => setAlarm(time - offset);
-    super(ctx, env);
-  }
-}
+const dated = (Base) =>
+  class extends Base {
+    constructor(ctx, env) {
+      const setAlarm = ctx.storage.setAlarm.bind(ctx.storage);
+      ctx.storage.setAlarm = (time) => setAlarm(time - offset);
+      super(ctx, env);
+    }
+  };
+export const EndpointObject = dated(worker.EndpointObject);
+export const RouterObject = dated(worker.RouterObject);
 
 export default {
   ...worker.handlers,

@@ -1,7 +1,7 @@
 import { env as bindings } from "cloudflare:workers";
 import { platform } from "../../src/platform/platform.ts";
 import { createWorker } from "../../src/worker.ts";
-import { controls, guardedFetch, now, wrapEnv } from "./controls.ts";
+import { controls, guardedFetch, now, replaceFaults, wrapEnv } from "./controls.ts";
 
 // The product's Worker on a platform that tests control, directly or through POST /control/COMMAND.
 
@@ -45,6 +45,15 @@ export class EndpointObject extends worker.EndpointObject {
   }
 }
 
+/** Its alarms are never more than seconds away, so they need not follow a jump of the clock. */
+export class RouterObject extends worker.RouterObject {
+  constructor(ctx, env) {
+    const setAlarm = ctx.storage.setAlarm.bind(ctx.storage);
+    ctx.storage.setAlarm = (time) => setAlarm(Date.now() + Math.max(1, time - now()));
+    super(ctx, wrapEnv(env));
+  }
+}
+
 export class Publisher extends worker.Publisher {
   constructor(ctx, env) {
     super(ctx, wrapEnv(env));
@@ -61,6 +70,7 @@ export const commands = {
   },
   advanceTo: (time) => commands.advance(time - now()),
   set: (fields) => void Object.assign(controls, fields),
+  fail: replaceFaults,
   read: (name) => controls[name],
   sql: async (text, values = [], binding = "DB") =>
     (

@@ -51,7 +51,11 @@ export function useHookline(options = {}) {
     advanceTo: (time) => control("advanceTo")(new Date(time).getTime()),
     set: control("set"),
     read: control("read"),
-    fail: (...faults) => hookline.set({ faults }),
+    /** Replaces the faults in force, each of which must have fired by then. */
+    fail: async (...faults) => expect(await control("fail")(...faults), "faults that never fired").toEqual([]),
+    /** Waits until each of the faults in force has fired. */
+    faultsFired: () =>
+      eventually(async () => expect((await hookline.read("faults")).filter(({ fired }) => !fired)).toEqual([])),
     heal: () => hookline.fail(),
     sql: control("sql"),
     blobs: control("blobs"),
@@ -130,8 +134,10 @@ export function useHookline(options = {}) {
 
   beforeAll(() => start());
   afterEach(async () => {
-    await hookline.set({ faults: [], hosts: {}, sizes: {}, frozenAt: null, emails: [], intercepted: [] });
+    const unfired = await control("fail")();
+    await hookline.set({ hosts: {}, sizes: {}, frozenAt: null, emails: [], intercepted: [] });
     for (const id of projects.splice(0)) await running.api.request("DELETE", `/v1/projects/${id}`);
+    expect(unfired, "faults that never fired").toEqual([]);
   });
   afterAll(async () => {
     await running?.stop();

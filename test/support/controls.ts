@@ -5,7 +5,10 @@ export const controls = {
   frozenAt: null,
   /** Each object's alarm, on the injected clock. Undefined if an earlier runtime may have set one. */
   alarms: new Map(),
-  /** `{ binding, sql?, effect?, times? }`. The effects are "throw", "throw after", "drop" and "repeat". */
+  /**
+   * `{ binding, on?, effect?, skip?, times?, error?, optional? }`. `on` is a method, or for D1 a verb and a table, such as
+   * "insert messages". The effects are "throw", "throw after", "drop", "repeat" and, for a body from R2, "break".
+   */
   faults: [],
   /** What hosts other than loopback answer: `{ status }` or `{ error }`. */
   hosts: {},
@@ -28,17 +31,42 @@ export async function guardedFetch(url, init) {
   throw new Error(error);
 }
 
-async function withFaults(binding, sql, call) {
+/** Gives those of the faults so far that never fired. A test that counts on such a one has shown nothing. */
+export function replaceFaults(...faults) {
+  const unfired = controls.faults.filter(({ fired, optional }) => !fired && !optional);
+  controls.faults = faults;
+  return unfired;
+}
+
+const VERBS = /\b(insert|delete|update)(?: or \w+)?(?: into| from)? "?(\w+)|\b(?:from|join) "?(\w+)/g;
+const operationsIn = (sql) =>
+  [...sql.matchAll(VERBS)].map(([, verb = "select", written, read]) => `${verb} ${written ?? read}`);
+
+/** The same object of R2, with a body that fails after its first part. */
+function broken(object) {
+  const parts = object.body.getReader();
+  let isFirst = true;
+  async function pull(stream) {
+    if (isFirst) stream.enqueue((await parts.read()).value.subarray(0, 1000));
+    else stream.error(new Error("Network connection lost."));
+    isFirst = false;
+  }
+  return { size: object.size, body: new ReadableStream({ pull }, { highWaterMark: 0 }) };
+}
+
+async function withFaults(binding, operations, call) {
   const fault = controls.faults.find(
-    (each) => each.binding === binding && each.times !== 0 && sql.includes(each.sql ?? ""),
+    (each) => each.binding === binding && each.times !== 0 && (!each.on || operations().includes(each.on)),
   );
-  if (!fault) return call();
+  if (!fault || fault.skip-- > 0) return call();
+  fault.fired = (fault.fired ?? 0) + 1;
   if (fault.times) fault.times--;
-  const { effect = "throw" } = fault;
+  const { effect = "throw", error = "Network connection lost." } = fault;
   if (effect === "drop") return;
   if (effect === "repeat") return call().then(call);
+  if (effect === "break") return call().then(broken);
   if (effect === "throw after") await call();
-  throw new Error(`${binding}: Network connection lost.`);
+  throw new Error(`${binding}: ${error}`);
 }
 
 function wrapDatabase(binding, db) {
@@ -46,17 +74,41 @@ function wrapDatabase(binding, db) {
     sql,
     real,
     bind: (...values) => statement(sql, real.bind(...values)),
-    all: () => withFaults(binding, sql, () => real.all()),
-    raw: (options) => withFaults(binding, sql, () => real.raw(options)),
-    first: (...column) => withFaults(binding, sql, () => real.first(...column)),
+    all: () =>
+      withFaults(
+        binding,
+        () => operationsIn(sql),
+        () => real.all(),
+      ),
+    raw: (options) =>
+      withFaults(
+        binding,
+        () => operationsIn(sql),
+        () => real.raw(options),
+      ),
+    first: (...column) =>
+      withFaults(
+        binding,
+        () => operationsIn(sql),
+        () => real.first(...column),
+      ),
     async run() {
-      const result = await withFaults(binding, sql, () => real.run());
+      const result = await withFaults(
+        binding,
+        () => operationsIn(sql),
+        () => real.run(),
+      );
       return { ...result, meta: { ...result.meta, size_after: controls.sizes[binding] ?? result.meta.size_after } };
     },
   });
   return {
     prepare: (sql) => statement(sql, db.prepare(sql)),
-    batch: (all) => withFaults(binding, all.map(({ sql }) => sql).join(), () => db.batch(all.map(({ real }) => real))),
+    batch: (all) =>
+      withFaults(
+        binding,
+        () => all.flatMap(({ sql }) => operationsIn(sql)),
+        () => db.batch(all.map(({ real }) => real)),
+      ),
   };
 }
 
@@ -67,13 +119,17 @@ const wrapMethods = (binding, real) =>
       get:
         (_, method) =>
         (...args) =>
-          withFaults(binding, String(method), () => real[method](...args)),
+          withFaults(
+            binding,
+            () => [method],
+            () => real[method](...args),
+          ),
     },
   );
 
 const wrapped = new WeakMap();
 
-/** The bindings, made to obey `controls`. For all but D1, a fault's `sql` is matched against the method's name. */
+/** The bindings, made to obey `controls`. */
 export function wrapEnv(env) {
   if (wrapped.has(env)) return wrapped.get(env);
   const databases = Object.keys(env).filter((name) => /^(DB|LOG_\d+)$/.test(name));
@@ -84,6 +140,7 @@ export function wrapEnv(env) {
     QUEUE: wrapMethods("QUEUE", env.QUEUE),
     BODIES: wrapMethods("BODIES", env.BODIES),
     ENDPOINT: { getByName: (name) => wrapMethods("ENDPOINT", env.ENDPOINT.getByName(name)) },
+    ROUTER: { getByName: (name) => wrapMethods("ROUTER", env.ROUTER.getByName(name)) },
     EMAIL: env.EMAIL && wrapMethods("EMAIL", { send }),
     ANALYTICS: { writeDataPoint: (point) => controls.points.push(point) },
   };

@@ -25,6 +25,7 @@ type Deps = Needs<
   | "queue"
   | "random"
   | "requestList"
+  | "routers"
   | "settings"
   | "uploads"
   | "vault"

@@ -5,15 +5,9 @@ import { maskValues } from "../../core/headers.ts";
 import { resolvePolicy } from "../../core/policy.ts";
 import { SIGNATURES } from "../../core/signing-keys.ts";
 import type { Needs } from "../../dependencies.ts";
-import { Email, EventTypeName, line, paragraph, Reference, Timestamp, Url } from "./fields.ts";
+import { Email, EventTypeName, paragraph, Reference, Timestamp, TypePattern, Url } from "./fields.ts";
 import { Policy, PolicySetting } from "./policies.ts";
 import { SecretInput, SecretOutput, showSecret } from "./secrets.ts";
-
-// Looser than a published type, because providers' types hold spaces and more.
-const TypePattern = line(255).regex(
-  /^(\*|[^*]+\.\*|[^*]+)$/,
-  'Expected an exact type, a prefix such as "invoice.*", or "*".',
-);
 
 const Fields = z.strictObject({
   url: Url.describe("Public https. A `user:password@` becomes Basic auth, and is masked in reads."),
@@ -21,7 +15,7 @@ const Fields = z.strictObject({
   event_types: z
     .array(TypePattern)
     .max(500)
-    .describe('Exact types, or `invoice.*` for any depth. `["*"]` unless given.'),
+    .describe('Types, or `invoice.*` for any depth; `/` and `:` separate as `.` does. `["*"]` unless given.'),
   sources: z.array(Reference).max(100).describe("With any, it gets those sources' messages instead of published ones."),
   account_events: z.array(EventTypeName).max(100).describe("Exact types of account events."),
   custom_headers: z

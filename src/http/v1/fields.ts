@@ -31,6 +31,12 @@ export const EventTypeName = z
     "An event type is 1 to 255 letters, digits and . _ : / - characters, such as invoice.paid.",
   );
 
+/** Looser than a published type, because providers' types hold spaces and more. */
+export const TypePattern = line(255).regex(
+  /^(\*|[^*]+[./:]\*|[^*]+)$/,
+  'Expected a type, a prefix such as "invoice.*" or "orders/*", or "*".',
+);
+
 export const Timestamp = z.string().openapi({ format: "date-time" });
 
 export const TimeInput = z

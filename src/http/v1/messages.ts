@@ -4,7 +4,7 @@ import { getEndpoint } from "../../config/endpoints.ts";
 import type { SeqRange } from "../../core/message-id.ts";
 import * as messages from "../../reports/messages.ts";
 import { badCursor, PAGE, PageQuery, page, pageOf } from "../paging.ts";
-import { Reference, TimeInput, windowOf } from "./fields.ts";
+import { Reference, TimeInput, TypePattern, windowOf } from "./fields.ts";
 import {
   AttemptOutput,
   DeliveryOutput,
@@ -27,7 +27,7 @@ const DeliveryQuery = z.strictObject({
 const MessageQuery = DeliveryQuery.extend({
   project: Reference.optional(),
   origin: Origin.optional(),
-  type: Reference.optional(),
+  type: TypePattern.optional().describe("A type, or a pattern as in `event_types`."),
   event_id: Reference.optional(),
   source: Reference.optional(),
 });

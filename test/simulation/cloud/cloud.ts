@@ -1,7 +1,8 @@
 import { defineEndpointObject } from "../../../src/delivery/object.ts";
 import { createDependencies, type Dependencies } from "../../../src/dependencies.ts";
 import { publishNotices } from "../../../src/ingest/notices.ts";
-import { consume } from "../../../src/routing/router.ts";
+import { defineRouterObject } from "../../../src/routing/object.ts";
+import { consume } from "../../../src/routing/queue.ts";
 import { sweep } from "../../../src/upkeep/sweep.ts";
 import { FakeBucket, FakeMail } from "./bindings.ts";
 import { d1Pool, FakeD1 } from "./d1.ts";
@@ -19,6 +20,8 @@ const EndpointObject = defineEndpointObject((deps: Dependencies) => ({
   ...deps,
   publishNotices: (notices) => publishNotices(deps, notices),
 }));
+
+const RouterObject = defineRouterObject((deps: Dependencies) => deps);
 
 interface Isolate {
   deps: Dependencies;
@@ -106,18 +109,13 @@ export class Cloud {
     });
   }
 
-  private object(target: string) {
+  private object(target: string, Class: typeof EndpointObject | typeof RouterObject) {
     const name = `object${this.objects.size}`;
     if (!this.objects.has(target)) {
       this.runtime.trace(() => `${name} is ${target}`);
       this.objects.set(
         target,
-        new ObjectHost(
-          this.runtime,
-          target,
-          name,
-          (state) => new EndpointObject(state as never, this.isolates[0].deps),
-        ),
+        new ObjectHost(this.runtime, target, name, (state) => new Class(state as never, this.isolates[0].deps)),
       );
     }
     return this.objects.get(target) as ObjectHost;
@@ -125,14 +123,14 @@ export class Cloud {
 
   private newIsolate(): Isolate {
     const { runtime } = this;
-    const stub = (target: string) =>
+    const stubs = (Class: Parameters<Cloud["object"]>[1]) => (target: string) =>
       new Proxy(
         {},
         {
           get:
             (_, method: string) =>
             (...args: unknown[]) =>
-              this.object(target).call(method, args),
+              this.object(target, Class).call(method, args),
         },
       );
     const env = {
@@ -140,7 +138,8 @@ export class Cloud {
       BODIES: this.bucket,
       QUEUE: this.queue,
       EMAIL: this.mail,
-      ENDPOINT: { getByName: stub },
+      ENDPOINT: { getByName: stubs(EndpointObject) },
+      ROUTER: { getByName: stubs(RouterObject) },
       ENCRYPTION_KEY: "0".repeat(64),
       EMAIL_FROM: "hookline@example.com",
     };

@@ -1,0 +1,64 @@
+import { SECOND, withDeadline } from "../core/clock.ts";
+import { chunks, groupBy, mapLimited, rotate } from "../core/collections.ts";
+import { PROTOCOL } from "../delivery/protocol.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Unrouted } from "../log/message-log.ts";
+import { type Batch, route, routeNow, toBatch } from "./router.ts";
+
+type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log" | "queue" | "random" | "routers">;
+
+/** Keeps a queue message under 64 KB, which is billed as one, even if every message has its own owner. */
+const SEQS_PER_TASK = 800;
+const SEND_MS = 3 * SECOND;
+const RETRY_DELAY_SECONDS = 2;
+/** What one invocation can afford: calls to router objects, or without their binding, messages routed by itself. */
+const MOST_AT_ONCE = 2000;
+
+/** A queue message. It names messages and carries no body, so it stays small and an erasure need not chase it. */
+export type RouteTask = Batch & { protocol: number };
+
+/** Throws if the Queue fails or is slow. */
+export async function enqueue(deps: Needs<"clock" | "queue">, messages: Unrouted[]): Promise<void> {
+  for (const some of chunks(messages, SEQS_PER_TASK)) {
+    await withDeadline(deps.clock, SEND_MS, "The Queue", deps.queue.send({ protocol: PROTOCOL, ...toBatch(some) }));
+  }
+}
+
+/** Has the messages routed by their owners' router objects. It tries every owner before it throws. */
+export async function routeOutsideQueue(deps: Deps, messages: Unrouted[]): Promise<void> {
+  const { routers, random } = deps;
+  if (!routers) return routeNow(deps, rotate(messages, random.fraction()).slice(0, MOST_AT_ONCE));
+  const owners = rotate([...groupBy(messages, ({ ownerId }) => ownerId)], random.fraction());
+  await mapLimited(owners.slice(0, MOST_AT_ONCE), ([owner, owned]) =>
+    routers.getByName(owner).add(
+      owner,
+      owned.map(({ seq }) => seq),
+    ),
+  );
+}
+
+/** Has new messages routed: through the Queue, or without it if it will not take them. */
+export const startRouting = (deps: Deps, messages: Unrouted[]): Promise<void> =>
+  enqueue(deps, messages).catch((error: unknown) => {
+    deps.fault("enqueue", error);
+    return routeOutsideQueue(deps, messages);
+  });
+
+/** The Queue's consumer. A task that runs out of tries is no loss: its messages stay unrouted, and the sweep finds them. */
+export async function consume(deps: Deps, batch: MessageBatch<RouteTask>): Promise<void> {
+  // A task from newer code waits for the deploy to reach this consumer.
+  const isKnown = (task: RouteTask) => task.protocol <= PROTOCOL;
+  const { failed, wide } = await route(
+    deps,
+    batch.messages.map(({ body }) => body).filter(isKnown),
+    Boolean(deps.routers),
+  );
+  await routeOutsideQueue(deps, wide).catch((error: unknown) => {
+    deps.fault("route", error);
+    for (const { seq } of wide) failed.add(seq);
+  });
+  for (const message of batch.messages) {
+    if (isKnown(message.body) && !message.body.seqs.some((seq) => failed.has(seq))) message.ack();
+    else message.retry({ delaySeconds: RETRY_DELAY_SECONDS * message.attempts });
+  }
+}
