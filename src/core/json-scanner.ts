@@ -15,7 +15,7 @@ export interface Span {
 export const QUOTE = 0x22;
 export const ARRAY = 0x5b;
 export const OBJECT = 0x7b;
-const BACKSLASH = 0x5c;
+export const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
 export const closes = (code: number) => code === 0x7d || code === 0x5d;
 

@@ -40,7 +40,7 @@ export async function isOwnRelay(deps: Needs<"log">, webhookId: string | null): 
 }
 
 const prepareInbound = (deps: Needs<"log">, shard: number, fields: SpooledFields, body: Uint8Array) =>
-  deps.log.prepare({ ...fields, shard, body, origin: "inbound", scope: fields.sourceId });
+  deps.log.prepare({ scope: fields.sourceId, ...fields, shard, body, origin: "inbound" });
 
 /**
  * Stores a verified request: as a message, or in the spool if D1 fails or is slow. Its event id is the same in both,

@@ -7,7 +7,8 @@ const PREFIX = "spool/";
 export type SpooledFields = Pick<
   Required<NewMessage>,
   "accountId" | "ownerId" | "sourceId" | "type" | "eventId" | "contentType" | "headers"
->;
+> &
+  Pick<NewMessage, "scope" | "requestKey">;
 
 export interface Spooled {
   key: string;

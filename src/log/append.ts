@@ -6,7 +6,7 @@ import { GroupCommit } from "../platform/group-commit.ts";
 import { blobKey, deleteBlobs } from "./bodies.ts";
 import { addRequestKey, findHolders, insertMessages } from "./insert.ts";
 import type { Appending, PreparedMessage, Receipt, Unrouted } from "./message-log.ts";
-import { refuseConflicts, sameEvent, sameRequest } from "./repeats.ts";
+import { refuseConflicts, sameEvent, sameRequest, sourceWide } from "./repeats.ts";
 import { sql } from "./sql.ts";
 import type { Storage } from "./storage.ts";
 import { readSizes } from "./totals.ts";
@@ -68,7 +68,8 @@ export function appending({ dbs, bucket, clock, random, inBackground }: Storage)
 
   /** The stored messages that kept these out. The bodies that were put in R2 for nothing are deleted. */
   async function findFirsts(missing: PreparedMessage[]) {
-    const byShard = groupBy(missing, (message) => message.shard);
+    const relayed = missing.filter(({ sourceId }) => sourceId).map(sourceWide);
+    const byShard = groupBy([...missing, ...relayed], (message) => message.shard);
     const stored = (await mapLimited(byShard, ([shard, some]) => findHolders(dbs.get(shard), some))).flat();
     const unused = missing.filter(({ nonce, blob }) => blob && !stored.some((other) => other.nonce === nonce));
     if (unused.length > 0) inBackground("unused bodies", deleteBlobs(bucket, unused));
@@ -117,7 +118,9 @@ export function appending({ dbs, bucket, clock, random, inBackground }: Storage)
         const seq = seqOf(message);
         if (seq !== undefined) return { seq, nonce, eventId, duplicate: false };
         const first =
-          stored.find((other) => sameRequest(message, other)) ?? stored.find((other) => sameEvent(message, other));
+          stored.find((other) => sameRequest(message, other)) ??
+          stored.find((other) => sameEvent(message, other)) ??
+          stored.find((other) => sameEvent(sourceWide(message), other));
         if (!first) throw new Error("A message was neither stored nor found to be a repeat.");
         return { seq: first.seq, nonce: first.nonce, eventId: first.eventId, duplicate: first.nonce !== nonce };
       });

@@ -32,6 +32,15 @@ const noConflict = (keys: RepeatKeys[]): Sql => sql`
       or exists (select 1 from messages where request_key = c.value ->> 3 and request_print != c.value ->> 4))`;
 
 /**
+ * Version 0.1.0 scoped every relayed event to its whole source. Such a message keeps out one with a narrower scope
+ * only if they have the same size, headers and inline body.
+ */
+const notStoredSourceWide = sql`
+  (value ->> 3 = '' or not exists (
+    select 1 from messages m where m.event_id = value ->> 5 and m.scope = value ->> 3
+      and m.size = value ->> 15 and m.headers is value ->> 13 and coalesce(m.body = value ->> 17, true)))`;
+
+/**
  * Stores the messages in one transaction, and gives the keys of those that were not repeats.
  * With `allOrNone`, one conflict with a stored message stores none.
  *
@@ -61,7 +70,7 @@ export async function insertMessages(
         value ->> 5, value ->> 6, value ->> 7, value ->> 8, value ->> 9, value ->> 10, value ->> 11,
         value ->> 12, value ->> 13, value ->> 14, value ->> 15, value ->> 16, value ->> 17
       from json_each(${`[${rows}]`})
-      where ${allOrNone ? noConflict(messages) : sql`true`}
+      where ${allOrNone ? noConflict(messages) : sql`true`} and ${notStoredSourceWide}
       on conflict do nothing
       returning seq, nonce`,
   );

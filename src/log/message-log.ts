@@ -26,7 +26,7 @@ export interface RepeatKeys {
   scope: string;
   /** A hash of the content. Without one, a repeat is never a conflict. */
   fingerprint: string | null;
-  /** The hashes of an Idempotency-Key and of its request. */
+  /** The hashes of an Idempotency-Key and of its request. A relayed event may have a key alone, which stops replays. */
   requestKey: string | null;
   requestPrint: string | null;
 }

@@ -4,6 +4,9 @@ import type { PreparedMessage, RepeatKeys } from "./message-log.ts";
 export const sameEvent = (a: RepeatKeys, b: RepeatKeys) => a.eventId === b.eventId && a.scope === b.scope;
 export const sameRequest = (a: RepeatKeys, b: RepeatKeys) => a.requestKey !== null && a.requestKey === b.requestKey;
 
+/** The scope under which version 0.1.0 stored a relayed event. */
+export const sourceWide = (message: PreparedMessage) => ({ ...message, scope: message.sourceId });
+
 function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string): HooklineError | undefined {
   if (others.some((other) => sameRequest(message, other) && other.requestPrint !== message.requestPrint)) {
     return new HooklineError("message.conflict", "This key was used for a different request.", "Idempotency-Key");

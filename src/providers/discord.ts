@@ -12,8 +12,7 @@ export const discord: Provider = {
     scheme: {
       algorithm: ed25519("hex"),
       signature: inHeader("x-signature-ed25519"),
-      // Retries go on for ten minutes, and may carry the first signature.
-      timestamp: { slot: inHeader("x-signature-timestamp"), format: "seconds", maxAgeSeconds: 15 * 60 },
+      timestamp: { slot: inHeader("x-signature-timestamp"), format: "seconds" },
       content: ({ request, timestamp }) => [timestamp, request.body],
     },
   },
@@ -29,8 +28,10 @@ export const discord: Provider = {
     if (request.json("event", "type") || !request.json("token")) return undefined;
     return refuse("unsupported_request", "This is an interaction. Enter the URL on Discord's Webhooks page instead.");
   },
-  type: (request) => request.json("event", "type"),
-  id: (request) => request.digest(),
+  type: (request) => request.typeAt("event", "type"),
+  id: (request) => request.digestWith("event.timestamp"),
+  // Retries go on for ten minutes.
+  retryHours: () => 0.25,
   reply: NO_CONTENT,
   sampleType: "APPLICATION_AUTHORIZED",
   sample: ({ type, nowMs }) => ({ json: { version: 1, type: 1, event: { type, timestamp: new Date(nowMs) } } }),

@@ -1,10 +1,18 @@
-import type { Provider } from "./common/provider.ts";
-import { token } from "./signatures/algorithms.ts";
+import { type Provider, sameBody } from "./common/provider.ts";
+import { isSameSecret, token } from "./signatures/algorithms.ts";
 import type { Scheme } from "./signatures/scheme.ts";
 import { standardScheme } from "./signatures/shared-schemes.ts";
 import { inHeader } from "./signatures/slots.ts";
 
 const secretToken: Scheme = { algorithm: token, signature: inHeader("x-gitlab-token") };
+
+/** A custom template leaves the kind out of the body. The header has it as `Tag Push Hook`, and calls a build a job. */
+const kindOf = (header?: string) =>
+  header
+    ?.toLowerCase()
+    .replace(/^confidential | hook$/g, "")
+    .replaceAll(" ", "_")
+    .replace(/^job$/, "build");
 
 export const gitlab: Provider = {
   label: "GitLab",
@@ -12,8 +20,10 @@ export const gitlab: Provider = {
     label: "Signing token or secret token",
     // GitLab's signing tokens start with whsec_, but so may a secret token that someone chose.
     scheme(secret, _settings, request) {
-      const sendsOnlyToken = request?.header("x-gitlab-token") && !request.header("webhook-signature");
-      return secret.startsWith("whsec_") && !sendsOnlyToken ? standardScheme() : secretToken;
+      const given = request?.header("x-gitlab-token");
+      if (request?.header("webhook-signature"))
+        return given && isSameSecret(given, secret) ? secretToken : standardScheme();
+      return secret.startsWith("whsec_") && !given ? standardScheme() : secretToken;
     },
   },
   steps: [
@@ -21,8 +31,10 @@ export const gitlab: Provider = {
     "Set the webhook's signing token (whsec_…) as the source's secret, or enter one secret token there and here.",
   ],
   notes: ["A secret token proves who sent the request, but does not cover the body. Prefer a signing token."],
-  type: (request) => request.json("object_kind") ?? request.json("event_name") ?? request.header("x-gitlab-event"),
+  type: (request) =>
+    request.json("object_kind") ?? request.json("event_name") ?? kindOf(request.header("x-gitlab-event")),
   id: (request) => request.header("webhook-id") ?? request.header("idempotency-key"),
+  idScope: sameBody,
   forward: ["x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid", "x-gitlab-instance"],
   sampleType: "push",
   sample: ({ type, id }) => ({

@@ -12,7 +12,7 @@ export const intercom: Provider = {
   notes: ["That the client secret is the key is known from third parties only."],
   handshakeMethod: "HEAD",
   openHandshake: ({ request }) => (request.method === "HEAD" ? handshake(OK) : undefined),
-  type: (request) => request.json("topic"),
+  type: (request) => request.typeAt("topic"),
   id: (request) => request.json("id"),
   sampleType: "conversation.user.created",
   sample: ({ type, id }) => ({

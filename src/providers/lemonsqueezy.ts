@@ -10,11 +10,14 @@ export const lemonsqueezy: Provider = {
   label: "Lemon Squeezy",
   secret: { label: "Signing secret", scheme: bodyHmac("x-signature", "hex") },
   steps: ["Under Settings, then Webhooks, add the source's URL.", "Enter the same signing secret there and here."],
-  notes: ["The scheme is known from third parties only. Events have no id, so an equal body counts as a repeat."],
-  type: (request) => request.json("meta", "event_name") ?? request.header("x-event-name"),
-  id: (request) => request.digest(),
+  notes: ["The scheme is known from third parties only."],
+  type: (request) => request.typeAt("meta", "event_name") ?? request.header("x-event-name"),
+  id: (request) => request.digestWith("data.attributes.updated_at"),
   forward: ["x-event-name"],
   knownTypes: KNOWN_TYPES,
   sampleType: "order_created",
-  sample: ({ type, id }) => ({ headers: { "x-event-name": type }, json: { meta: { event_name: type }, data: { id } } }),
+  sample: ({ type, id, nowMs }) => ({
+    headers: { "x-event-name": type },
+    json: { meta: { event_name: type }, data: { id, attributes: { updated_at: new Date(nowMs) } } },
+  }),
 };

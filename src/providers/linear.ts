@@ -1,4 +1,5 @@
 import { dotted, type Provider, undotted, words } from "./common/provider.ts";
+import type { Incoming } from "./reading/incoming.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 import { inBody } from "./signatures/slots.ts";
 
@@ -15,24 +16,33 @@ const KNOWN_TYPES = words(`AgentSessionEvent AppUserNotification Attachment Audi
   Cycle Document Initiative InitiativeUpdate Issue IssueLabel IssueSLA OAuthApp OAuthAuthorization PermissionChange
   Project ProjectLabel ProjectUpdate Reaction Release User`);
 
+const type = (request: Incoming) => dotted(request.json("type"), request.json("action"));
+
 export const linear: Provider = {
   label: "Linear",
   secret: {
     label: "Signing secret",
-    scheme: { ...bodyHmac("linear-signature", "hex"), timestamp: { slot, format: "milliseconds", maxAgeSeconds: 60 } },
+    scheme: { ...bodyHmac("linear-signature", "hex"), timestamp: { slot, format: "milliseconds" } },
   },
   steps: [
     "Under Settings, then API, create a webhook with the source's URL.",
     "Set the webhook's signing secret as the source's secret.",
   ],
-  notes: ["Not confirmed: that a retry keeps its Linear-Delivery id and gets a new timestamp."],
-  type: (request) => dotted(request.json("type"), request.json("action")),
+  type,
   id: (request) => request.header("linear-delivery"),
+  idScope: (request) => [request.json("webhookId"), type(request), request.json("data", "id")],
+  // The body holds the hook's id and a time in milliseconds.
+  replayKey: (request) => request.digest(),
+  // Retries come after a minute, an hour and six hours.
+  retryHours: () => 8,
   forward: ["linear-event", "linear-delivery"],
   knownTypes: KNOWN_TYPES,
   sampleType: "Issue.create",
   sample({ type, id }) {
     const [subject, action] = undotted(type);
-    return { headers: { "linear-event": subject, "linear-delivery": id }, json: { type: subject, action, data: {} } };
+    return {
+      headers: { "linear-event": subject, "linear-delivery": id },
+      json: { type: subject, action, data: { id } },
+    };
   },
 };

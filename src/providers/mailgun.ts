@@ -25,8 +25,7 @@ export const mailgun: Provider = {
     scheme: {
       algorithm: hmac("sha256", "hex"),
       signature: slot("signature", "parent-signature"),
-      // Retries go on for eight hours, and are reported to carry the first signature.
-      timestamp: { slot: slot("timestamp"), format: "seconds", maxAgeSeconds: 9 * 3600 },
+      timestamp: { slot: slot("timestamp"), format: "seconds" },
       content({ request, timestamp }) {
         const token = part(request, "token");
         return token ? [timestamp, token] : refuse("signature_malformed", "The body has no token.");
@@ -45,6 +44,8 @@ export const mailgun: Provider = {
     request.json("event-data", "event") ?? request.field("event") ?? (request.field("recipient") && "inbound"),
   // One captured signature would otherwise vouch for any number of bodies.
   id: (request) => part(request, "token"),
+  // Retries go on for eight hours.
+  retryHours: () => 9,
   knownTypes: KNOWN_TYPES,
   sampleType: "delivered",
   sample: ({ type, id }) => ({ json: { signature: { token: id }, "event-data": { event: type, id } } }),

@@ -1,7 +1,10 @@
+import { formsOf } from "./common/pasted-secret.ts";
 import { dotted, type Provider, undotted } from "./common/provider.ts";
 import { handshake, okWith, refuse } from "./common/verdict.ts";
 import { isSameSecret } from "./signatures/algorithms.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
+
+const WHATSAPP_IDS = ["messages", "statuses"].map((list) => `entry.*.changes.*.value.${list}.*.id`);
 
 export const meta: Provider = {
   label: "Meta (WhatsApp, Messenger, Instagram)",
@@ -26,15 +29,16 @@ export const meta: Provider = {
     if (request.query("hub.mode") !== "subscribe" || !challenge)
       return refuse("handshake_malformed", "A GET needs hub.mode=subscribe and a hub.challenge.");
     const given = request.query("hub.verify_token")?.trim();
-    if (!given || !isSameSecret(given, settings.verify_token?.trim() ?? ""))
+    if (!given || !formsOf(settings.verify_token ?? "").some((token) => isSameSecret(given, token)))
       return refuse("wrong_verify_token", "The verify token entered at Meta is not this source's verify_token.");
     return handshake(okWith("text/plain", challenge));
   },
-  type: (request) => dotted(request.json("object"), request.batchType("entry", "*", "changes", "*", "field")),
-  id: (request) => request.digest(),
+  type: (request) => dotted(request.json("object"), request.typeAt("entry", "*", "changes", "*", "field")),
+  // WhatsApp's entries may have no time of their own.
+  id: (request) => request.digestWith("entry.*.time", "entry.*.messaging.*.timestamp", ...WHATSAPP_IDS),
   sampleType: "whatsapp_business_account.messages",
-  sample({ type, id }) {
+  sample({ type, id, nowMs }) {
     const [object, field] = undotted(type);
-    return { json: { object, entry: [{ id, changes: [{ field, value: {} }] }] } };
+    return { json: { object, entry: [{ id, time: Math.floor(nowMs / 1000), changes: [{ field, value: {} }] }] } };
   },
 };

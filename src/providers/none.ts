@@ -1,13 +1,27 @@
 import type { Provider } from "./common/provider.ts";
+import type { Incoming } from "./reading/incoming.ts";
+
+const TYPE_NAMES = ["type", "event", "event_type", "eventType", "event_name", "topic"];
+
+/** Where senders commonly put the type. A CloudEvent may have it in a header. */
+function type(request: Incoming): string | undefined {
+  for (const name of TYPE_NAMES) {
+    const found = request.typeAt(name) ?? request.field(name);
+    if (found) return found;
+  }
+  return request.typeAt("event", "type") ?? request.header("ce-type");
+}
 
 export const none: Provider = {
   label: "No signature",
   secret: null,
   steps: ["Give the source's URL to the sender, and keep it as you would a password."],
   notes: ["Anyone who has the URL can send events."],
-  type: (request) => request.json("type") ?? request.json("event") ?? request.json("event_type"),
+  type,
   // An unknown sender's `id` may name a resource, and would then merge its events.
   id: (request) => request.header("webhook-id") ?? request.header("idempotency-key"),
+  // Some senders give every event about one thing the same key.
+  idScope: (request) => [type(request)],
   sampleType: "sample.created",
   sample: ({ type, id }) => ({ headers: { "idempotency-key": id }, json: { type, data: {} } }),
 };

@@ -1,4 +1,4 @@
-import { type Provider, words } from "./common/provider.ts";
+import { type Provider, refusing, words } from "./common/provider.ts";
 import { hmac } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
@@ -15,13 +15,17 @@ export const paddle: Provider = {
       timestamp: { slot: inHeader("paddle-signature", "ts=", ";"), format: "seconds" },
       content: ({ request, timestamp }) => [`${timestamp}:`, request.body],
     },
+    problem: refusing(
+      /^(ntfset|pdl_\w+_apikey)_/,
+      "This is an id or an API key. The secret key starts with pdl_ntfset_.",
+    ),
   },
   steps: [
     "Under Developer tools, then Notifications, add a destination with the source's URL.",
     "Set the destination's secret key as the source's secret.",
   ],
   notes: ["Not confirmed: that a replay from Paddle keeps its event_id, and so counts as a duplicate."],
-  type: (request) => request.json("event_type"),
+  type: (request) => request.typeAt("event_type"),
   id: (request) => request.json("event_id"),
   knownTypes: KNOWN_TYPES,
   sampleType: "transaction.completed",

@@ -12,12 +12,7 @@ export const sendgrid: Provider = {
     scheme: {
       algorithm: ecdsa,
       signature: inHeader("x-twilio-email-event-webhook-signature"),
-      // Retries go on for a day, and may carry the first signature.
-      timestamp: {
-        slot: inHeader("x-twilio-email-event-webhook-timestamp"),
-        format: "seconds",
-        maxAgeSeconds: 25 * 3600,
-      },
+      timestamp: { slot: inHeader("x-twilio-email-event-webhook-timestamp"), format: "seconds" },
       content: ({ request, timestamp }) => [timestamp, request.body],
     },
   },
@@ -26,8 +21,10 @@ export const sendgrid: Provider = {
     "Set its verification key as the source's secret.",
   ],
   notes: ["Only a whole repeated batch is recognised. Receivers should still check each sg_event_id."],
-  type: (request) => request.batchType("*", "event"),
-  id: (request) => request.digest(),
+  type: (request) => request.typeAt("event"),
+  id: (request) => request.digestWith("sg_event_id", "timestamp"),
+  // Retries go on for a day.
+  retryHours: () => 25,
   knownTypes: KNOWN_TYPES,
   sampleType: "delivered",
   sample: ({ type, id }) => ({ json: [{ event: type, sg_event_id: id }] }),

@@ -1,4 +1,4 @@
-import { type Provider, words } from "./common/provider.ts";
+import { type Provider, refusing, words } from "./common/provider.ts";
 import type { Incoming } from "./reading/incoming.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 
@@ -38,6 +38,7 @@ export const shopify: Provider = {
     label: "Client secret or signing key",
     scheme: (_secret, _settings, request) =>
       bodyHmac(request?.header("shopify-hmac-sha256") ? "shopify-hmac-sha256" : "x-shopify-hmac-sha256", "base64"),
+    problem: refusing(/^shp(at|ca|pa|ua)_/, "This is an access token. Use the app's client secret."),
   },
   steps: [
     "Subscribe the source's URL in your app's configuration, or in the store's admin under Notifications, then Webhooks.",
@@ -46,6 +47,7 @@ export const shopify: Provider = {
   type: (request) => header(request, "topic"),
   // One event id can span several subscriptions.
   id: (request) => header(request, "webhook-id"),
+  idScope: (request) => [header(request, "shop-domain"), header(request, "topic"), request.digest()],
   forward: FORWARDED.flatMap((name) => [`x-shopify-${name}`, `shopify-${name}`]),
   knownTypes: KNOWN_TYPES,
   sampleType: "orders/create",

@@ -1,18 +1,19 @@
-import type { Provider } from "./common/provider.ts";
+import { type Provider, refusing } from "./common/provider.ts";
 import { handshake, OK, okWith, refuse } from "./common/verdict.ts";
 import { v0Scheme } from "./signatures/shared-schemes.ts";
 
 export const slack: Provider = {
   label: "Slack",
-  secret: { label: "Signing secret", scheme: v0Scheme("slack") },
+  secret: {
+    label: "Signing secret",
+    scheme: v0Scheme("slack"),
+    problem: refusing(/^(xox[a-z]|xapp)[-.]/, "This is a token. The signing secret is on the Basic Information page."),
+  },
   steps: [
     "Set the signing secret from the app's Basic Information page as the source's secret.",
     "Then enter the source's URL under Event Subscriptions, Interactivity or a slash command.",
   ],
-  notes: [
-    "Commands and interactions get an empty reply; answer them through their response_url.",
-    "Not confirmed: that a retry is signed afresh.",
-  ],
+  notes: ["Commands and interactions get an empty reply; answer them through their response_url."],
   openHandshake: ({ request }) => (request.field("ssl_check") === "1" ? handshake(OK) : undefined),
   signedHandshake({ request }) {
     if (request.json("type") !== "url_verification") return undefined;
@@ -22,6 +23,13 @@ export const slack: Provider = {
   },
   type: (request) => request.json("event", "type") ?? request.field("command") ?? request.json("type"),
   id: (request) => request.json("event_id") ?? request.field("trigger_id") ?? request.json("trigger_id"),
+  // Apps and workspaces share an event's id. Only events are retried, so anything else must be the same throughout.
+  idScope: (request) =>
+    request.json("event_id")
+      ? [request.json("api_app_id"), request.json("team_id"), request.json("event", "type")]
+      : [request.digest()],
+  // With delayed events turned on, retries go on for a day.
+  retryHours: (request) => (request.header("x-slack-retry-num") ? 25 : undefined),
   sampleType: "app_mention",
   sample: ({ type, id }) => ({ json: { type: "event_callback", event_id: `Ev${id}`, event: { type, text: "Hello" } } }),
 };

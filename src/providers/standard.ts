@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Provider } from "./common/provider.ts";
 import { handshake, OK } from "./common/verdict.ts";
+import { none } from "./none.ts";
 import type { Incoming } from "./reading/incoming.ts";
 import { ed25519, mac, sha256 } from "./signatures/algorithms.ts";
 import { contentOf, type Scheme } from "./signatures/scheme.ts";
@@ -41,6 +42,8 @@ export const standard: Provider = {
     scheme: (secret, { endpoint_id }, request) =>
       secret.startsWith(PUBLIC_KEY) ? asymmetric(familyOf(request), endpoint_id) : standardScheme(familyOf(request)),
     problem(secret, { endpoint_id }) {
+      if (/^([sp]k_(live|test)_|sk-(proj|svcacct)-|re_\w{8}_)/.test(secret))
+        return "This is an API key. The signing secret starts with whsec_.";
       if (secret.startsWith("whsk_")) return "This is a private key. Use the public one, which starts with whpk_.";
       return secret.startsWith(PUBLIC_KEY) && !endpoint_id
         ? "A whpk_ public key needs endpoint_id beside it."
@@ -68,7 +71,7 @@ export const standard: Provider = {
       headers: { "webhook-challenge-response": challengeResponse(challenge, secret, settings.endpoint_id) },
     });
   },
-  type: (request) => request.json("type") ?? request.json("event_type"),
+  type: (request) => request.typeAt("type") ?? request.typeAt("event_type") ?? none.type(request),
   id: (request) => request.header(`${familyOf(request)}-id`),
   sampleType: "user.created",
   sample: ({ type, id, nowMs }) => ({

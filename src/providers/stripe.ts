@@ -1,5 +1,5 @@
-import { type Provider, words } from "./common/provider.ts";
-import { hmac } from "./signatures/algorithms.ts";
+import { type Provider, refusing, words } from "./common/provider.ts";
+import { hmac, type Keys } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
 const KNOWN_TYPES = words(`account application_fee apps balance balance_settings billing billing_portal capability
@@ -10,24 +10,29 @@ const KNOWN_TYPES = words(`account application_fee apps balance balance_settings
   reporting reserve review setup_intent sigma source subscription_schedule tax tax_rate terminal test_helpers
   three_d_secure topup transfer treasury v1 v2`);
 
+/** The prefix is part of the key, and is easily left behind. */
+const keys: Keys = (secret) => (secret.startsWith("whsec_") ? [secret] : [secret, `whsec_${secret}`]);
+
 export const stripe: Provider = {
   label: "Stripe",
   secret: {
     label: "Signing secret",
     scheme: {
-      algorithm: hmac("sha256", "hex"),
+      algorithm: hmac("sha256", "hex", keys),
       signature: inHeader("stripe-signature", "v1=", ","),
       timestamp: { slot: inHeader("stripe-signature", "t=", ","), format: "seconds" },
       content: ({ request, timestamp }) => [`${timestamp}.`, request.body],
     },
-    problem: (secret) =>
-      /^[spr]k_(live|test)_/.test(secret) ? "This is an API key. The signing secret starts with whsec_." : undefined,
+    problem: refusing(
+      /^([spr]k_(live|test)|we)_/,
+      "This is an API key or an id. The signing secret starts with whsec_.",
+    ),
   },
   steps: [
     "In Stripe, open Webhooks and add a destination with the source's URL.",
     "Reveal the destination's signing secret (whsec_…) and set it as the source's secret.",
   ],
-  type: (request) => request.json("type"),
+  type: (request) => request.typeAt("type"),
   id: (request) => request.json("id"),
   knownTypes: KNOWN_TYPES,
   sampleType: "invoice.created",

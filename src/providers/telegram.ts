@@ -1,5 +1,4 @@
-import type { Provider } from "./common/provider.ts";
-import { memberNames } from "./reading/json.ts";
+import { type Provider, sameBody } from "./common/provider.ts";
 import { token } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
@@ -17,12 +16,14 @@ export const telegram: Provider = {
     "Choose a secret of letters, digits, _ and -, and set it as the source's secret.",
     "Call the bot's setWebhook method with the source's URL as url and that secret as secret_token.",
   ],
-  notes: ["The token does not cover the body. Update ids count per bot, so give each bot its own source."],
+  notes: ["The token does not cover the body."],
   type(request) {
-    for (const name of memberNames(request.body)) if (name !== "update_id") return name;
+    for (const name of request.memberNames()) if (name !== "update_id") return name;
     return undefined;
   },
   id: (request) => request.json("update_id"),
+  // Each bot counts its own updates, and starts afresh after a quiet week.
+  idScope: sameBody,
   sampleType: "message",
   sample: ({ type, id }) => ({ json: { update_id: Number.parseInt(id.slice(0, 8), 16), [type]: { text: "Hello" } } }),
 };

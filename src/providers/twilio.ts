@@ -1,9 +1,9 @@
 import { parse, stringify } from "node:querystring";
 import { formatBytes, KIB } from "../core/limits.ts";
-import { type Provider, PUBLIC_URL, undotted } from "./common/provider.ts";
+import { type Provider, PUBLIC_URL, refusing, sameBody } from "./common/provider.ts";
 import { okWith, refuse } from "./common/verdict.ts";
 import { type Incoming, queryOf } from "./reading/incoming.ts";
-import { hmac } from "./signatures/algorithms.ts";
+import { hmac, sha256 } from "./signatures/algorithms.ts";
 import type { Scheme } from "./signatures/scheme.ts";
 import { inHeader } from "./signatures/slots.ts";
 
@@ -23,7 +23,7 @@ const content: Scheme["content"] = ({ request, url }) => {
   // A JSON body is covered only through its hash in the signed URL.
   const hash = new URLSearchParams(queryOf(url)).get("bodySHA256");
   if (hash !== null) {
-    return hash === request.digest()
+    return hash === sha256([request.body]).toString("hex")
       ? [url]
       : refuse("wrong_signature", "The body does not match the URL's bodySHA256.");
   }
@@ -38,16 +38,30 @@ const content: Scheme["content"] = ({ request, url }) => {
   return [url, pairs.join("")];
 };
 
-/** Twilio has no common field for the type. */
+/**
+ * Twilio has no common field for the type. The first of these that a form has gives it, after its prefix. Order
+ * matters: a WhatsApp status also has an `EventType`, and a transcription the status of its recording and its call.
+ */
+const TYPE_FIELDS = Object.entries({
+  MessageStatus: "message.",
+  SmsStatus: "message.",
+  EventType: "",
+  StatusCallbackEvent: "",
+  StreamEvent: "",
+  TranscriptionEvent: "",
+  TranscriptionStatus: "transcription.",
+  RecordingStatus: "recording.",
+  CallStatus: "call.",
+  AnsweredBy: "answered_by.",
+  Level: "debugger.",
+});
+
 function type(request: Incoming): string | undefined {
-  const message = request.field("MessageStatus") ?? request.field("SmsStatus");
-  const call = request.field("CallStatus");
-  return (
-    request.field("EventType") ??
-    (message && `message.${message}`) ??
-    (call && `call.${call}`) ??
-    request.batchType("*", "type")
-  );
+  for (const [name, prefix] of TYPE_FIELDS) {
+    const value = request.field(name);
+    if (value) return prefix ? prefix + value.toLowerCase() : value;
+  }
+  return request.typeAt("type") ?? request.typeAt("event_type");
 }
 
 export const twilio: Provider = {
@@ -55,6 +69,7 @@ export const twilio: Provider = {
   secret: {
     label: "Auth token",
     scheme: { algorithm: hmac("sha1", "base64"), signature: inHeader("x-twilio-signature"), content, spellings },
+    problem: refusing(/^(AC|SK)[0-9a-f]{32}$/, "This is a SID. Use the account's auth token."),
   },
   settings: [PUBLIC_URL],
   steps: [
@@ -67,14 +82,14 @@ export const twilio: Provider = {
   ],
   type,
   id: (request) => request.header("i-twilio-idempotency-token"),
+  idScope: sameBody,
   reply: okWith("text/xml", "<Response/>"),
   sampleType: "message.delivered",
   sample({ type, id }) {
-    const [subject, status] = undotted(type);
-    const name = status && (subject === "message" ? "MessageStatus" : subject === "call" && "CallStatus");
+    const [name, prefix] = TYPE_FIELDS.find(([, prefix]) => prefix && type.startsWith(prefix)) ?? ["EventType", ""];
     return {
       headers: { "i-twilio-idempotency-token": id },
-      form: { From: "+15005550006", ...(name ? { [name]: status } : { EventType: type }) },
+      form: { From: "+15005550006", [name]: type.slice(prefix.length) },
     };
   },
 };

@@ -30,6 +30,8 @@ export const twitch: Provider = {
   },
   type: (request) => (request.header(KIND) === "revocation" ? "revocation" : request.json("subscription", "type")),
   id: (request) => request.header(ID),
+  // Twitch does not say for how long it retries.
+  retryHours: (request) => (Number(request.header("twitch-eventsub-message-retry")) > 0 ? 25 : undefined),
   forward: [ID, KIND, "twitch-eventsub-subscription-type", "twitch-eventsub-subscription-version"],
   sampleType: "channel.follow",
   sample: ({ type, id }) => ({

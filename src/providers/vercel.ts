@@ -9,7 +9,7 @@ export const vercel: Provider = {
     "Set the secret that Vercel then shows as the source's secret.",
   ],
   notes: ["The type and id fields are known from third parties only."],
-  type: (request) => request.json("type"),
+  type: (request) => request.typeAt("type"),
   id: (request) => request.json("id"),
   sampleType: "deployment.succeeded",
   sample: ({ type, id, nowMs }) => ({ json: { id, type, createdAt: nowMs, payload: {} } }),

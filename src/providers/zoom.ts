@@ -3,12 +3,9 @@ import { handshake, okWith, refuse } from "./common/verdict.ts";
 import { mac } from "./signatures/algorithms.ts";
 import { v0Scheme } from "./signatures/shared-schemes.ts";
 
-/** Zoom's last retry comes after 85 minutes, and may carry the first signature. */
-const MAX_AGE_SECONDS = 2 * 3600;
-
 export const zoom: Provider = {
   label: "Zoom",
-  secret: { label: "Secret token", scheme: v0Scheme("zm", MAX_AGE_SECONDS) },
+  secret: { label: "Secret token", scheme: v0Scheme("zm") },
   steps: [
     "Set the app's secret token as the source's secret.",
     "Then add an event subscription with the source's URL, and validate it.",
@@ -23,8 +20,10 @@ export const zoom: Provider = {
     const encryptedToken = mac(secret, [plainToken]).toString("hex");
     return handshake(okWith("application/json", JSON.stringify({ plainToken, encryptedToken })));
   },
-  type: (request) => request.json("event"),
-  id: (request) => request.digest(),
+  type: (request) => request.typeAt("event"),
+  id: (request) => request.digestWith("event_ts"),
+  // The last retry comes after 85 minutes.
+  retryHours: () => 2,
   sampleType: "meeting.started",
   sample: ({ type, id, nowMs }) => ({ json: { event: type, event_ts: nowMs, payload: { object: { uuid: id } } } }),
 };

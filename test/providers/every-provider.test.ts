@@ -18,7 +18,7 @@ function senderOf(name, type) {
   const { key, request } = PUBLIC_KEYS[name]();
   let count = 0;
   const event = () =>
-    name === "discord" ? { type: 1, event: { type, data: count++ } } : [{ event: type, id: count++ }];
+    name === "discord" ? { type: 1, event: { type, timestamp: count++ } } : [{ event: type, sg_event_id: count++ }];
   return { secret: key, other: PUBLIC_KEYS[name]().key, send: () => request(JSON.stringify(event())) };
 }
 

@@ -10,7 +10,7 @@ const sha1 = (body) => hmacOf(body, "hex", "sha1");
 test.each([
   [
     "lemonsqueezy",
-    '{"meta":{"event_name":"order_created"}}',
+    '{"meta":{"event_name":"order_created"},"data":{"attributes":{"updated_at":"2027-01-01T00:00:00.000000Z"}}}',
     (body) => ({ "X-Signature": hex(body) }),
     "order_created",
     expect.any(String),
@@ -65,7 +65,7 @@ test.each([
   ],
   [
     "meta",
-    '{"object":"page","entry":[{"messaging":[]}]}',
+    '{"object":"page","entry":[{"time":1,"messaging":[]}]}',
     (body) => ({ "X-Hub-Signature-256": `sha256=${hex(body)}` }),
     "page",
     expect.any(String),

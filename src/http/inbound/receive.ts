@@ -58,10 +58,12 @@ function turnAway(
 }
 
 async function keep(deps: Deps, source: Source, event: VerifiedEvent, body: Uint8Array): Promise<void> {
-  const { type, contentType, headers } = event;
+  const { type, idScope, replayKey, contentType, headers } = event;
   const eventId = event.eventId ?? deps.ids.uuid();
   const owners = { accountId: source.accountId, ownerId: source.projectId, sourceId: source.id };
-  const stored = await storeInbound(deps, source.shard, { ...owners, type, eventId, contentType, headers }, body);
+  const scope = idScope ? `${source.id}:${idScope}` : source.id;
+  const keys = { eventId, scope, requestKey: replayKey && `${source.id}:${replayKey}` };
+  const stored = await storeInbound(deps, source.shard, { ...owners, ...keys, type, contentType, headers }, body);
   if (stored === "spooled" || !stored.duplicate) return;
   deps.requestList.add(source.id, {
     id: deps.ids.next("req"),

@@ -1,9 +1,10 @@
 /* What the API and the dashboard know of providers: their descriptions, and whether a source's fields suit one. */
 
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../index.ts";
+import { unwrap } from "./pasted-secret.ts";
 import { type Setting, type Settings, schemeOf } from "./provider.ts";
 
-const LONGEST_VALUE = 2048;
+export const LONGEST_VALUE = 2048;
 const TOO_LONG = `This takes at most ${LONGEST_VALUE} characters.`;
 
 export function describeProvider(name: ProviderName) {
@@ -42,9 +43,9 @@ function settingProblem({ label, required, choices, problem }: Setting, value: u
 function secretProblem(name: ProviderName, text: string, settings: Settings): string | undefined {
   const signing = PROVIDERS[name].secret;
   if (!signing) return `The provider "${name}" checks no secret. Choose "hmac" to have one checked.`;
-  const secret = text.trim();
-  if (!secret) return "The secret is empty. Leave it out to set it later.";
   if (text.length > LONGEST_VALUE) return TOO_LONG;
+  const secret = unwrap(text);
+  if (!secret) return "The secret is empty. Leave it out to set it later.";
   return signing.problem?.(secret, settings) ?? schemeOf(signing, secret, settings).algorithm.problem?.(secret);
 }
 

@@ -1,8 +1,10 @@
+import { formatBytes, LIMITS, MIB } from "../../core/limits.ts";
 import { PROVIDERS } from "../index.ts";
+import { TOO_LARGE } from "../reading/decoding.ts";
 import { type InboundRequest, Incoming } from "../reading/incoming.ts";
 import { sha256 } from "../signatures/algorithms.ts";
 import { check } from "../signatures/scheme.ts";
-import { type Provider, type ProviderInput, schemeOf } from "./provider.ts";
+import { type Provider, type Signing, schemeOf } from "./provider.ts";
 import { OK, type Refusal, refuse, type Verdict, type VerifiedEvent } from "./verdict.ts";
 import { secretsOf, type Verifier } from "./verifier.ts";
 
@@ -10,45 +12,59 @@ const LONGEST_TYPE = 255;
 const PLAIN_ID = /^[\x21-\x7e]{1,128}$/;
 const SENDABLE_HEADER = /^[\t\x20-\x7e]{1,1024}$/;
 
+/** Until it is verified, a few bytes from anyone must not cost what 25 MiB do. Real JSON shrinks far less than this. */
+const unverifiedInflation = (size: number) =>
+  Math.min(Math.max(Math.ceil((100 * size) / MIB), 8) * MIB, LIMITS.inboundBytes);
+
 /** Decides what a request to a source's URL is, and what to answer. Whatever the request holds, it does not throw. */
 export function inspect(verifier: Verifier, inbound: InboundRequest, nowMs: number): Verdict {
   const provider = PROVIDERS[verifier.provider];
-  const input = { request: new Incoming(inbound), settings: verifier.settings };
-  const secrets = secretsOf(verifier);
+  const { settings } = verifier;
+  const unverified = new Incoming(inbound, unverifiedInflation(inbound.body.length));
 
-  const opening = provider.openHandshake?.({ ...input, secret: secrets[0] });
+  const opening = provider.openHandshake?.({ request: unverified, settings, secret: secretsOf(verifier)[0] });
   if (opening) return opening;
   if (inbound.method !== "POST") {
     const allow = provider.handshakeMethod ? `${provider.handshakeMethod}, POST` : "POST";
     return { ...refuse("method_not_allowed", "Events must be sent with POST."), allow };
   }
-  if (!provider.secret) return accept(provider, input.request);
+  if (!provider.secret) return accept(provider, unverified);
 
-  const secret = signer(provider.secret, secrets, input, nowMs);
+  const secret = signer(provider, provider.secret, verifier, unverified, nowMs);
   if (typeof secret !== "string") return secret;
-  return provider.signedHandshake?.({ ...input, secret }) ?? accept(provider, input.request);
+  const request = new Incoming(inbound);
+  return provider.signedHandshake?.({ request, settings, secret }) ?? accept(provider, request);
 }
 
-/** The secret that signed the request, or why none did. */
-function signer(
-  signing: NonNullable<Provider["secret"]>,
-  secrets: string[],
-  { request, settings }: ProviderInput,
-  nowMs: number,
-): string | Refusal {
-  const refusals: Refusal[] = [];
-  for (const secret of secrets) {
-    const scheme = schemeOf(signing, secret, settings, request);
-    const refusal = check(scheme, request, { secret, publicUrl: settings.public_url, nowMs });
-    if (!refusal) return secret;
-    refusals.push(refusal);
+/** The secret that signed the request, before or after its body was compressed, or why none did. */
+function signer(provider: Provider, signing: Signing, verifier: Verifier, request: Incoming, nowMs: number) {
+  const { settings } = verifier;
+  const retrySeconds = () =>
+    (provider.replayKey ?? provider.id)?.(request) ? (provider.retryHours?.(request) ?? 0) * 3600 : 0;
+
+  function signerOf(signed: Incoming): string | Refusal {
+    const refusals: Refusal[] = [];
+    for (const secret of secretsOf(verifier)) {
+      const scheme = schemeOf(signing, secret, settings, signed);
+      const refusal = check(scheme, signed, { secret, publicUrl: settings.public_url, nowMs, retrySeconds });
+      if (!refusal) return secret;
+      refusals.push(refusal);
+    }
+    // Only the secret that did sign can find fault with the time.
+    return (
+      refusals.find(({ cause }) => cause.startsWith("timestamp_")) ??
+      refusals.find(({ cause }) => cause === "wrong_signature") ??
+      refusals[0] ??
+      refuse("no_secret", `This source has no secret yet. Set it to the provider's ${signing.label.toLowerCase()}.`)
+    );
   }
-  // Only the secret that did sign can find fault with the time.
-  return (
-    refusals.find(({ cause }) => cause.startsWith("timestamp_")) ??
-    refusals[0] ??
-    refuse("no_secret", `This source has no secret yet. Set it to the provider's ${signing.label.toLowerCase()}.`)
-  );
+
+  const outcome = signerOf(request);
+  if (typeof outcome === "string" || outcome.cause !== "wrong_signature") return outcome;
+  const uncompressed = request.uncompressed();
+  if (uncompressed !== TOO_LARGE) return uncompressed ? signerOf(uncompressed) : outcome;
+  const limit = formatBytes(request.inflationLimit);
+  return refuse("body_too_large", `The signature is not that of the compressed body, which inflates past ${limit}.`);
 }
 
 function accept(provider: Provider, request: Incoming): VerifiedEvent {
@@ -59,10 +75,14 @@ function accept(provider: Provider, request: Incoming): VerifiedEvent {
     const value = sendable(name);
     if (value) headers[name] = value;
   }
+  const eventId = bounded(provider.id?.(request));
+  const scope = eventId === null ? undefined : provider.idScope?.(request);
   return {
     kind: "event",
     type: printable(provider.type(request) ?? "") || "unknown",
-    eventId: bounded(provider.id?.(request)),
+    eventId,
+    idScope: scope ? sha256([JSON.stringify(scope)]).toString("base64url", 0, 12) : null,
+    replayKey: provider.replayKey?.(request) ?? null,
     contentType: sendable("content-type") ?? null,
     headers,
     reply: provider.reply ?? OK,

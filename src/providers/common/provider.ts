@@ -20,7 +20,7 @@ export interface Setting {
   problem?(value: string): string | undefined;
 }
 
-export interface ProviderInput {
+interface ProviderInput {
   request: Incoming;
   settings: Settings;
 }
@@ -49,8 +49,17 @@ export interface Provider {
   type(request: Incoming): string | undefined;
   /** Each stands for itself and every type below it. Absent where the provider's types are open-ended. */
   knownTypes?: string[];
-  /** The same for a repeat, and for nothing else. Absent where the provider has no such thing. */
+  /** The same for a repeat. Absent where the provider has no such thing. */
   id?(request: Incoming): string | undefined;
+  /** Where different events may share an id: what tells them apart, and is the same for a repeat. */
+  idScope?(request: Incoming): (string | undefined)[] | undefined;
+  /** Where the id is not signed: something signed that only a replay shares, under whatever id it comes. */
+  replayKey?(request: Incoming): string;
+  /**
+   * For how long the provider may have retried this request with its first timestamp. That age is accepted only with a
+   * `replayKey` or an id, which must then be signed, so that a replay is still not forwarded.
+   */
+  retryHours?(request: Incoming): number | undefined;
   /** Headers to pass on, in lower case. */
   forward?: string[];
   /** By default an empty 200. */
@@ -61,16 +70,20 @@ export interface Provider {
   sample(event: { type: string; id: string; nowMs: number }): SampleFields;
 }
 
-export function schemeOf(
-  { scheme }: NonNullable<Provider["secret"]>,
-  secret: string,
-  settings: Settings,
-  request?: Incoming,
-): Scheme {
+export type Signing = NonNullable<Provider["secret"]>;
+
+export function schemeOf({ scheme }: Signing, secret: string, settings: Settings, request?: Incoming): Scheme {
   return typeof scheme === "function" ? scheme(secret, settings, request) : scheme;
 }
 
 export const words = (text: string): string[] => text.split(/\s+/);
+
+/** For providers that retry the same bytes: another body under the same id is another event. */
+export const sameBody = (request: Incoming): string[] => [request.digest()];
+
+/** For a `problem`: refuses another of the provider's keys, which is easily taken for the secret. */
+export const refusing = (form: RegExp, problem: string) => (secret: string) =>
+  form.test(secret) ? problem : undefined;
 
 /** `issues` and `opened` make `issues.opened`. */
 export const dotted = (subject?: string, action?: string) => (subject && action ? `${subject}.${action}` : subject);

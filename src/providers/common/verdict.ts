@@ -10,6 +10,10 @@ export interface VerifiedEvent {
   type: string;
   /** At most 128 ASCII characters. With null, the request is never taken for a duplicate. */
   eventId: string | null;
+  /** Requests with one id are repeats only if this is the same too. */
+  idScope: string | null;
+  /** Requests that share this are repeats, whatever their ids. */
+  replayKey: string | null;
   contentType: string | null;
   /** What a receiver needs beside the body, with lower-case names. */
   headers: Record<string, string>;

@@ -5,8 +5,9 @@ import { DAY, SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
 import { MASK, refuseEditedMask } from "../../core/mask.ts";
 import { PROVIDERS, type ProviderName } from "../index.ts";
-import { validateSource } from "./catalogue.ts";
-import type { SettingName } from "./provider.ts";
+import { LONGEST_VALUE, validateSource } from "./catalogue.ts";
+import { pasteProblem } from "./pasted-secret.ts";
+import { type SettingName, type Settings, schemeOf } from "./provider.ts";
 import type { Verifier } from "./verifier.ts";
 
 type Stored = Verification & { provider: string };
@@ -36,6 +37,13 @@ function unmasked(field: string, given: string | null | undefined, stored: strin
   return given === undefined || given === MASK ? stored : given;
 }
 
+function refuseBadPaste(provider: ProviderName, text: string, settings: Settings): void {
+  const signing = PROVIDERS[provider].secret;
+  if (!signing || text.length > LONGEST_VALUE) return;
+  const problem = pasteProblem(text, !schemeOf(signing, text, settings).algorithm.sign);
+  if (problem) throw invalid("secret", problem);
+}
+
 /** Checks the fields against the provider, and applies them. A replaced secret is accepted for the overlap. */
 export function revise(before: Stored, fields: VerificationFields, now: number): Verification {
   const { secret: givenSecret, overlap_seconds, ...givenSettings } = fields;
@@ -53,6 +61,8 @@ export function revise(before: Stored, fields: VerificationFields, now: number):
   if (secret === null || overlap_seconds === 0) previous = null;
 
   const provider = before.provider as ProviderName;
+  // Only a new secret: one that is stored may be in use, however odd it looks.
+  if (secret !== null && secret !== before.secret) refuseBadPaste(provider, secret, settings);
   const problem = validateSource({ provider, secrets: secret === null ? [] : [secret], settings });
   if (problem) throw invalid(problem.field, problem.message);
   return { secret, previous, settings };

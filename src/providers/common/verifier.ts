@@ -1,4 +1,5 @@
 import type { ProviderName } from "../index.ts";
+import { formsOf } from "./pasted-secret.ts";
 import type { Settings } from "./provider.ts";
 
 /** What a source verifies its requests with. */
@@ -9,7 +10,4 @@ export interface Verifier {
   settings: Settings;
 }
 
-/** White space around a secret mostly comes from pasting it, but may belong to it, so both forms count. */
-export const secretsOf = ({ secrets }: Verifier): string[] => [
-  ...new Set(secrets.flatMap((secret) => (secret.trim() ? [secret.trim(), secret] : []))),
-];
+export const secretsOf = ({ secrets }: Verifier): string[] => [...new Set(secrets.flatMap(formsOf))];

@@ -8,19 +8,26 @@ const LONGEST_FIELD = MIB;
 function textUntil(body: Buffer, start: number, end: string): string {
   const rest = body.subarray(start, start + LONGEST_FIELD);
   const length = rest.indexOf(end);
-  return rest.toString("utf8", 0, length === -1 ? rest.length : length);
+  return rest.toString("utf8", 0, length === -1 ? rest.length : length).trimEnd();
 }
 
-export function encodedField(body: Buffer, name: string): string | undefined {
+function encodedField(body: Buffer, name: string): string | undefined {
   const isFirst = body.toString("latin1", 0, name.length + 1) === `${name}=`;
   const start = isFirst ? 0 : body.indexOf(`&${name}=`) + 1;
   if (!isFirst && start === 0) return undefined;
   return new URLSearchParams(textUntil(body, start, "&")).get(name) || undefined;
 }
 
-/** Reads a one-line field. */
-export function multipartField(body: Buffer, name: string): string | undefined {
-  const part = body.indexOf(`form-data; name="${name}"\r\n`);
+function multipartField(body: Buffer, name: string): string | undefined {
+  // .NET leaves the name unquoted.
+  const part = Math.max(...[`"${name}"`, name].map((written) => body.indexOf(`form-data; name=${written}\r\n`)));
   const blankLine = part === -1 ? -1 : body.indexOf("\r\n\r\n", part);
-  return blankLine === -1 ? undefined : textUntil(body, blankLine + 4, "\r\n") || undefined;
+  return blankLine === -1 ? undefined : textUntil(body, blankLine + 4, "\r\n--") || undefined;
+}
+
+/** Goes by how the body starts, because senders leave the content type out, and call JSON a form. */
+export function formField(body: Buffer, name: string): string | undefined {
+  const start = body.toString("latin1", 0, 256);
+  if (/^\s*--/.test(start)) return multipartField(body, name);
+  return /^[\w%&][^\s<>{}"]*=/.test(start) ? encodedField(body, name) : undefined;
 }

@@ -1,7 +1,9 @@
 import { Buffer } from "node:buffer";
+import { LIMITS } from "../../core/limits.ts";
 import { sha256 } from "../signatures/algorithms.ts";
-import { encodedField, multipartField } from "./form.ts";
-import { type Path, valuesAt } from "./json.ts";
+import { inflate, TOO_LARGE, toUtf8 } from "./decoding.ts";
+import { formField } from "./form.ts";
+import { isBatch, memberNames, type Path, valuesAt, valuesInEvents } from "./json.ts";
 
 export interface InboundRequest {
   method: string;
@@ -14,11 +16,19 @@ export interface InboundRequest {
 export class Incoming {
   readonly method: string;
   readonly url: string;
+  /** As it came. Everything else here reads it inflated, and as UTF-8. */
   readonly body: Buffer;
   readonly #headers: Headers;
+  #inflated: Buffer | typeof TOO_LARGE | undefined;
+  #text: Buffer | undefined;
   #json: Buffer | undefined;
+  #isBatch: boolean | undefined;
 
-  constructor({ method, url, headers, body }: InboundRequest) {
+  constructor(
+    { method, url, headers, body }: InboundRequest,
+    /** A body that inflates past this many bytes is not read. */
+    readonly inflationLimit: number = LIMITS.inboundBytes,
+  ) {
     this.method = method;
     this.url = url;
     this.body = Buffer.from(body.buffer, body.byteOffset, body.byteLength);
@@ -33,39 +43,74 @@ export class Incoming {
     return new URLSearchParams(queryOf(this.url)).get(name) || undefined;
   }
 
+  /** The request as it was before its body was compressed, if it was. */
+  uncompressed(): Incoming | typeof TOO_LARGE | undefined {
+    const body = this.#inflate();
+    if (body === TOO_LARGE) return body;
+    if (body === this.body) return undefined;
+    const request = new Incoming({ method: this.method, url: this.url, headers: this.#headers, body });
+    request.#inflated = request.body;
+    return request;
+  }
+
+  text(): Buffer {
+    const inflated = this.#inflate();
+    this.#text ??= inflated === TOO_LARGE ? this.body : toUtf8(inflated, this.header("content-type"));
+    return this.#text;
+  }
+
   /** A field of a URL-encoded or multipart form. */
   field(name: string): string | undefined {
-    const type = this.header("content-type")?.toLowerCase();
-    if (type?.startsWith("application/x-www-form-urlencoded")) return encodedField(this.body, name);
-    return type?.startsWith("multipart/form-data") ? multipartField(this.body, name) : undefined;
+    return formField(this.text(), name);
   }
 
-  /** A string or number in the JSON body, or in the form field `payload`, where GitHub and Slack may put it. */
+  /** A string or number in the JSON body. A batch has none, so its first event's id never stands for the rest. */
   json(...path: Path): string | undefined {
-    return this.#values(path).next().value;
+    const value = valuesAt(this.#jsonBytes(), path).next().value;
+    if (value !== undefined) this.#isBatch ??= isBatch(this.#jsonBytes());
+    return this.#isBatch ? undefined : value;
   }
 
-  /** The type that a batch's events share, or `batch`, so that a filter can catch mixed ones. */
-  batchType(...path: Path): string | undefined {
+  /** The type at a path of the body's one event. For several, the type that they share, or else `batch`. */
+  typeAt(...path: Path): string | undefined {
     let shared: string | undefined;
-    for (const type of this.#values(path)) {
+    for (const type of valuesInEvents(this.#jsonBytes(), path)) {
       shared ??= type;
       if (type !== shared) return "batch";
     }
     return shared;
   }
 
-  /** An id for providers that send none, but whose bodies carry the event's own time or ids. */
-  digest(): string {
-    return sha256([this.body]).toString("hex");
+  memberNames() {
+    return memberNames(this.#jsonBytes());
   }
 
-  #values(path: Path) {
+  /** Whether an event in the body has a value at any of these paths, each written with dots. */
+  hasAny(...paths: string[]): boolean {
+    return paths.some((path) => !valuesInEvents(this.#jsonBytes(), path.split(".")).next().done);
+  }
+
+  digest(): string {
+    return sha256([this.text()]).toString("hex");
+  }
+
+  /** An id for providers that send none. Equal bodies are one event only if they hold its own time or id. */
+  digestWith(...paths: string[]): string | undefined {
+    return this.hasAny(...paths) ? this.digest() : undefined;
+  }
+
+  #inflate() {
+    this.#inflated ??= inflate(this.body, this.header("content-encoding"), this.inflationLimit);
+    return this.#inflated;
+  }
+
+  /** GitHub and Slack may put the JSON in the form field `payload`. */
+  #jsonBytes(): Buffer {
     if (!this.#json) {
       const payload = this.field("payload");
-      this.#json = payload ? Buffer.from(payload) : this.body;
+      this.#json = payload ? Buffer.from(payload) : this.text();
     }
-    return valuesAt(this.#json, path);
+    return this.#json;
   }
 }
 

@@ -1,15 +1,29 @@
 /* Reads a few strings and numbers out of JSON bytes, so that a long integer keeps its digits. */
 import type { Buffer } from "node:buffer";
-import { ARRAY, membersOf, OBJECT, QUOTE, skipSpace, valueAt, valuesFrom } from "../../core/json-scanner.ts";
+import { ARRAY, BACKSLASH, membersOf, OBJECT, QUOTE, skipSpace, valueAt, valuesFrom } from "../../core/json-scanner.ts";
 
 /** Member names from the outside in. A `*` stands for every element of an array. */
 export type Path = readonly string[];
 
 const LONGEST_SCALAR = 64 * 1024;
+const LETTER_U = 0x75;
 
-function isNamed(json: Buffer, member: number, name: string): boolean {
-  for (let i = 0; i < name.length; i++) if (json[member + 1 + i] !== name.charCodeAt(i)) return false;
-  return json[member + 1 + name.length] === QUOTE;
+/** `name` is letters and the like, which JSON escapes only as `\uXXXX`. Decoding every name would be far slower. */
+function isNamed(json: Buffer, nameStart: number, name: string): boolean {
+  let at = nameStart + 1;
+  for (let i = 0; i < name.length; i++) {
+    const isEscaped = json[at] === BACKSLASH && json[at + 1] === LETTER_U;
+    if ((isEscaped ? hexAt(json, at + 2) : json[at]) !== name.charCodeAt(i)) return false;
+    at += isEscaped ? 6 : 1;
+  }
+  return json[at] === QUOTE;
+}
+
+function hexAt(json: Buffer, start: number): number {
+  let code = 0;
+  for (let at = start; at < start + 4; at++)
+    code = code * 16 + Number.parseInt(String.fromCharCode(json[at] as number), 16);
+  return code;
 }
 
 function scalar(json: Buffer, start: number, end: number): string | undefined {
@@ -36,6 +50,20 @@ export function* valuesAt(json: Buffer, [name, ...rest]: Path, from = 0): Genera
       if (isNamed(json, nameStart, name)) return yield* valuesAt(json, rest, value.start);
     }
   }
+}
+
+/** The values at a path in each event of a body: one object, an array of them, or one object a line. */
+export function* valuesInEvents(json: Buffer, path: Path): Generator<string, undefined> {
+  const start = skipSpace(json, 0);
+  for (const event of valuesFrom(json, json[start] === ARRAY ? start + 1 : start)) {
+    if (json[event.start] === OBJECT) yield* valuesAt(json, path, event.start);
+  }
+}
+
+/** Whether another object follows the first. */
+export function isBatch(json: Buffer): boolean {
+  const [, second] = valuesFrom(json, 0);
+  return second !== undefined && json[second.start] === OBJECT;
 }
 
 /** The names of the outermost object's members. */

@@ -63,7 +63,13 @@ const MOST_SIGNATURES = 8;
 const publicKey = (der: Buffer) => createPublicKey({ key: der, format: "der", type: "spki" });
 
 export function ed25519(encoding: Encoding, prefix = ""): Algorithm {
-  const bytesOf = (secret: string) => decode(secret.slice(prefix.length), encoding) ?? Buffer.alloc(0);
+  function bytesOf(secret: string): Buffer {
+    const text = secret.slice(prefix.length);
+    // What is inside a PEM file.
+    if (text.startsWith(SPKI_ED25519.toString("base64")))
+      return Buffer.from(text, "base64").subarray(SPKI_ED25519.length);
+    return decode(text, encoding) ?? Buffer.alloc(0);
+  }
   return {
     problem: (secret) =>
       bytesOf(secret).length === 32 ? undefined : `An Ed25519 public key is 32 bytes in ${encoding}.`,
@@ -79,10 +85,10 @@ export function ed25519(encoding: Encoding, prefix = ""): Algorithm {
   };
 }
 
-/** The key is base64 SPKI, with or without its PEM lines. */
+/** The key is base64 SPKI, as inside a PEM file. */
 function ecKey(secret: string) {
   try {
-    const key = publicKey(Buffer.from(secret.replace(/-----[A-Z ]+-----/g, ""), "base64"));
+    const key = publicKey(Buffer.from(secret, "base64"));
     return key.asymmetricKeyType === "ec" ? key : undefined;
   } catch {
     return undefined;

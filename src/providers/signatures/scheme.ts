@@ -40,12 +40,21 @@ export function signedUrls(scheme: Scheme, requestUrl: string, publicUrl?: strin
   return [...new Set(scheme.spellings?.(url) ?? [url])];
 }
 
-function checkTime({ format, maxAgeSeconds = TOLERANCE_SECONDS }: Timestamp, text: string, nowMs: number) {
-  const age = Math.trunc((nowMs - TIME_FORMATS[format].read(text)) / 1000);
+interface CheckOptions {
+  secret: string;
+  publicUrl?: string;
+  nowMs: number;
+  /** A longer age limit for this request. Asked only of one that is signed, and too old for the usual limit. */
+  retrySeconds(): number;
+}
+
+function checkTime({ format, maxAgeSeconds = TOLERANCE_SECONDS }: Timestamp, text: string, options: CheckOptions) {
+  const age = Math.trunc((options.nowMs - TIME_FORMATS[format].read(text)) / 1000);
   if (Number.isNaN(age)) return refuse("timestamp_malformed", `The timestamp is not a time in ${format}.`);
-  if (age > maxAgeSeconds) {
+  const limit = age > maxAgeSeconds ? Math.max(maxAgeSeconds, options.retrySeconds()) : maxAgeSeconds;
+  if (age > limit) {
     const reason = "The request was replayed or held up, or a clock is wrong.";
-    return refuse("timestamp_too_old", `The signature is ${age} s old; the limit is ${maxAgeSeconds} s. ${reason}`);
+    return refuse("timestamp_too_old", `The signature is ${age} s old; the limit is ${limit} s. ${reason}`);
   }
   if (-age <= TOLERANCE_SECONDS) return undefined;
   return refuse("timestamp_in_future", `The signature is dated ${-age} s ahead. Check the sender's clock.`);
@@ -59,11 +68,8 @@ function mismatch({ algorithm, spellings }: Scheme): Refusal {
 }
 
 /** Why the request is not signed with this secret, if it is not. */
-export function check(
-  scheme: Scheme,
-  request: Incoming,
-  { secret, publicUrl, nowMs }: { secret: string; publicUrl?: string; nowMs: number },
-): Refusal | undefined {
+export function check(scheme: Scheme, request: Incoming, options: CheckOptions): Refusal | undefined {
+  const { secret, publicUrl } = options;
   const problem = scheme.algorithm.problem?.(secret);
   if (problem) return refuse("unusable_secret", `The source's secret cannot be used. ${problem}`);
   const signatures = scheme.signature.read(request);
@@ -76,7 +82,7 @@ export function check(
     if ("cause" in content) return content;
     // The time comes last, so "too old" is only ever said of a request that the provider really signed.
     if (scheme.algorithm.matches(secret, content, signatures)) {
-      return scheme.timestamp && checkTime(scheme.timestamp, timestamp, nowMs);
+      return scheme.timestamp && checkTime(scheme.timestamp, timestamp, options);
     }
   }
   return mismatch(scheme);

@@ -10,9 +10,9 @@ export const bodyHmac = (header: string, encoding: Encoding, prefix = "", hash =
 });
 
 /** Slack's scheme, which Zoom took over. */
-export const v0Scheme = (vendor: string, maxAgeSeconds?: number): Scheme => ({
+export const v0Scheme = (vendor: string): Scheme => ({
   ...bodyHmac(`x-${vendor}-signature`, "hex", "v0="),
-  timestamp: { slot: inHeader(`x-${vendor}-request-timestamp`), format: "seconds", maxAgeSeconds },
+  timestamp: { slot: inHeader(`x-${vendor}-request-timestamp`), format: "seconds" },
   content: ({ request, timestamp }) => [`v0:${timestamp}:`, request.body],
 });
 
