@@ -1,5 +1,4 @@
 import { dotted, type Provider, undotted, words } from "./common/provider.ts";
-import type { Incoming } from "./reading/incoming.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 import { inBody } from "./signatures/slots.ts";
 
@@ -16,8 +15,6 @@ const KNOWN_TYPES = words(`AgentSessionEvent AppUserNotification Attachment Audi
   Cycle Document Initiative InitiativeUpdate Issue IssueLabel IssueSLA OAuthApp OAuthAuthorization PermissionChange
   Project ProjectLabel ProjectUpdate Reaction Release User`);
 
-const type = (request: Incoming) => dotted(request.json("type"), request.json("action"));
-
 export const linear: Provider = {
   label: "Linear",
   secret: {
@@ -28,9 +25,9 @@ export const linear: Provider = {
     "Under Settings, then API, create a webhook with the source's URL.",
     "Set the webhook's signing secret as the source's secret.",
   ],
-  type,
+  type: (request) => dotted(request.json("type"), request.json("action")),
   id: (request) => request.header("linear-delivery"),
-  idScope: (request) => [request.json("webhookId"), type(request), request.json("data", "id")],
+  idScope: (request, type) => [request.json("webhookId"), type, request.json("data", "id")],
   // The body holds the hook's id and a time in milliseconds.
   replayKey: (request) => request.digest(),
   // Retries come after a minute, an hour and six hours.

@@ -21,7 +21,7 @@ export const none: Provider = {
   // An unknown sender's `id` may name a resource, and would then merge its events.
   id: (request) => request.header("webhook-id") ?? request.header("idempotency-key"),
   // Some senders give every event about one thing the same key.
-  idScope: (request) => [type(request)],
+  idScope: (_request, type) => [type],
   sampleType: "sample.created",
   sample: ({ type, id }) => ({ headers: { "idempotency-key": id }, json: { type, data: {} } }),
 };

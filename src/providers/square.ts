@@ -18,7 +18,7 @@ export const square: Provider = {
   ],
   type: (request) => request.typeAt("type"),
   id: (request) => request.json("event_id"),
-  idScope: (request) => [request.json("merchant_id"), request.json("type")],
+  idScope: (request, type) => [request.json("merchant_id"), type],
   forward: ["square-environment", "square-version"],
   sampleType: "payment.created",
   sample: ({ type, id }) => ({ json: { type, event_id: id, data: {} } }),

@@ -42,3 +42,8 @@ test.each([
 ])("%s's %j with %j is %s", (provider, body, headers, type) => {
   expect(judgeSigned(provider, body, headers).type).toBe(type);
 });
+
+test("a batch that is too long to read to its end is not given its first events' type", () => {
+  const typeOf = (count) => judgeSigned("hmac", '{"type":"a"}\n'.repeat(count)).type;
+  expect([typeOf(50_000), typeOf(50_001)]).toEqual(["a", "batch"]);
+});

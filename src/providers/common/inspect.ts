@@ -75,11 +75,12 @@ function accept(provider: Provider, request: Incoming): VerifiedEvent {
     const value = sendable(name);
     if (value) headers[name] = value;
   }
+  const type = printable(provider.type(request) ?? "") || "unknown";
   const eventId = bounded(provider.id?.(request));
-  const scope = eventId === null ? undefined : provider.idScope?.(request);
+  const scope = eventId === null ? undefined : provider.idScope?.(request, type);
   return {
     kind: "event",
-    type: printable(provider.type(request) ?? "") || "unknown",
+    type,
     eventId,
     idScope: scope ? sha256([JSON.stringify(scope)]).toString("base64url", 0, 12) : null,
     replayKey: provider.replayKey?.(request) ?? null,

@@ -52,7 +52,7 @@ export interface Provider {
   /** The same for a repeat. Absent where the provider has no such thing. */
   id?(request: Incoming): string | undefined;
   /** Where different events may share an id: what tells them apart, and is the same for a repeat. */
-  idScope?(request: Incoming): (string | undefined)[] | undefined;
+  idScope?(request: Incoming, type: string): (string | undefined)[] | undefined;
   /** Where the id is not signed: something signed that only a replay shares, under whatever id it comes. */
   replayKey?(request: Incoming): string;
   /**

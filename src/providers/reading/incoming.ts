@@ -3,7 +3,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { sha256 } from "../signatures/algorithms.ts";
 import { inflate, TOO_LARGE, toUtf8 } from "./decoding.ts";
 import { formField } from "./form.ts";
-import { isBatch, memberNames, type Path, valuesAt, valuesInEvents } from "./json.ts";
+import { JsonEvents, type Path } from "./json.ts";
 
 export interface InboundRequest {
   method: string;
@@ -21,8 +21,9 @@ export class Incoming {
   readonly #headers: Headers;
   #inflated: Buffer | typeof TOO_LARGE | undefined;
   #text: Buffer | undefined;
-  #json: Buffer | undefined;
-  #isBatch: boolean | undefined;
+  #json: JsonEvents | undefined;
+  /** Each secret, before and after compression, may ask for a signature in the body. */
+  #found = new Map<string, string | undefined>();
 
   constructor(
     { method, url, headers, body }: InboundRequest,
@@ -50,6 +51,7 @@ export class Incoming {
     if (body === this.body) return undefined;
     const request = new Incoming({ method: this.method, url: this.url, headers: this.#headers, body });
     request.#inflated = request.body;
+    request.#found = this.#found;
     return request;
   }
 
@@ -66,28 +68,29 @@ export class Incoming {
 
   /** A string or number in the JSON body. A batch has none, so its first event's id never stands for the rest. */
   json(...path: Path): string | undefined {
-    const value = valuesAt(this.#jsonBytes(), path).next().value;
-    if (value !== undefined) this.#isBatch ??= isBatch(this.#jsonBytes());
-    return this.#isBatch ? undefined : value;
+    const key = path.join();
+    if (!this.#found.has(key) && !this.#events().isBatch)
+      this.#found.set(key, this.#events().valuesAt(path).next().value);
+    return this.#found.get(key);
   }
 
   /** The type at a path of the body's one event. For several, the type that they share, or else `batch`. */
   typeAt(...path: Path): string | undefined {
     let shared: string | undefined;
-    for (const type of valuesInEvents(this.#jsonBytes(), path)) {
+    for (const type of this.#events().valuesAt(path)) {
       shared ??= type;
-      if (type !== shared) return "batch";
+      if (type !== shared || this.#events().hasUnreadEvents) return "batch";
     }
     return shared;
   }
 
   memberNames() {
-    return memberNames(this.#jsonBytes());
+    return this.#events().memberNames();
   }
 
   /** Whether an event in the body has a value at any of these paths, each written with dots. */
   hasAny(...paths: string[]): boolean {
-    return paths.some((path) => !valuesInEvents(this.#jsonBytes(), path.split(".")).next().done);
+    return paths.some((path) => !this.#events().valuesAt(path.split(".")).next().done);
   }
 
   digest(): string {
@@ -105,10 +108,10 @@ export class Incoming {
   }
 
   /** GitHub and Slack may put the JSON in the form field `payload`. */
-  #jsonBytes(): Buffer {
+  #events(): JsonEvents {
     if (!this.#json) {
       const payload = this.field("payload");
-      this.#json = payload ? Buffer.from(payload) : this.text();
+      this.#json = new JsonEvents(payload ? Buffer.from(payload) : this.text());
     }
     return this.#json;
   }

@@ -1,11 +1,23 @@
 /* Reads a few strings and numbers out of JSON bytes, so that a long integer keeps its digits. */
 import type { Buffer } from "node:buffer";
-import { ARRAY, BACKSLASH, membersOf, OBJECT, QUOTE, skipSpace, valueAt, valuesFrom } from "../../core/json-scanner.ts";
+import {
+  ARRAY,
+  BACKSLASH,
+  endOfString,
+  membersOf,
+  OBJECT,
+  QUOTE,
+  skipSpace,
+  valueAt,
+  valuesFrom,
+} from "../../core/json-scanner.ts";
 
 /** Member names from the outside in. A `*` stands for every element of an array. */
 export type Path = readonly string[];
 
 const LONGEST_SCALAR = 64 * 1024;
+/** Events and their own members in all, or the members of an inner object. Real bodies have far fewer. */
+const MOST_ITEMS = 100_000;
 const LETTER_U = 0x75;
 
 /** `name` is letters and the like, which JSON escapes only as `\uXXXX`. Decoding every name would be far slower. */
@@ -46,29 +58,54 @@ export function* valuesAt(json: Buffer, [name, ...rest]: Path, from = 0): Genera
   } else if (name === "*" && json[start] === ARRAY) {
     for (const element of valuesFrom(json, start + 1)) yield* valuesAt(json, rest, element.start);
   } else if (json[start] === OBJECT) {
+    let left = MOST_ITEMS;
     for (const { nameStart, value } of membersOf(json, start)) {
+      if (left-- === 0) return;
       if (isNamed(json, nameStart, name)) return yield* valuesAt(json, rest, value.start);
     }
   }
 }
 
-/** The values at a path in each event of a body: one object, an array of them, or one object a line. */
-export function* valuesInEvents(json: Buffer, path: Path): Generator<string, undefined> {
-  const start = skipSpace(json, 0);
-  for (const event of valuesFrom(json, json[start] === ARRAY ? start + 1 : start)) {
-    if (json[event.start] === OBJECT) yield* valuesAt(json, path, event.start);
+/** The events in a body: one object, an array of them, or one object a line. It walks the body once for all look-ups. */
+export class JsonEvents {
+  /** For each event, where its members' names start. */
+  readonly #events: number[][] = [];
+  readonly #json: Buffer;
+  #itemsLeft = MOST_ITEMS;
+  readonly isBatch: boolean;
+
+  constructor(json: Buffer) {
+    this.#json = json;
+    const start = skipSpace(json, 0);
+    for (const event of this.#counted(valuesFrom(json, json[start] === ARRAY ? start + 1 : start))) {
+      if (json[event.start] !== OBJECT) continue;
+      this.#events.push(Array.from(this.#counted(membersOf(json, event.start)), ({ nameStart }) => nameStart));
+    }
+    this.isBatch = json[start] === ARRAY || this.#events.length > 1;
   }
-}
 
-/** Whether another object follows the first. */
-export function isBatch(json: Buffer): boolean {
-  const [, second] = valuesFrom(json, 0);
-  return second !== undefined && json[second.start] === OBJECT;
-}
+  get hasUnreadEvents(): boolean {
+    return this.isBatch && this.#itemsLeft < 0;
+  }
 
-/** The names of the outermost object's members. */
-export function* memberNames(json: Buffer): Generator<string | undefined> {
-  const start = skipSpace(json, 0);
-  if (json[start] !== OBJECT) return;
-  for (const { nameStart, nameEnd } of membersOf(json, start)) yield scalar(json, nameStart, nameEnd);
+  /** The strings and numbers at a path in each event. */
+  *valuesAt([name = "", ...rest]: Path): Generator<string, undefined> {
+    const json = this.#json;
+    for (const names of this.#events) {
+      const nameStart = names.find((start) => isNamed(json, start, name));
+      if (nameStart !== undefined) yield* valuesAt(json, rest, skipSpace(json, endOfString(json, nameStart)) + 1);
+    }
+  }
+
+  /** Those of the first event. */
+  *memberNames(): Generator<string | undefined> {
+    for (const start of this.#events[0] ?? []) yield scalar(this.#json, start, endOfString(this.#json, start));
+  }
+
+  *#counted<Item>(items: Iterable<Item>): Generator<Item> {
+    for (const item of items) {
+      if (--this.#itemsLeft < 0) return;
+      yield item;
+    }
+  }
 }
