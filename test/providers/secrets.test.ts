@@ -80,6 +80,7 @@ test.each([
 
 test.each([
   ["github", "A_SECRET=abcdefgh\nB_SECRET=ijklmnop", "several lines"],
+  ["github", 'A_SECRET="abcdefgh"\nB_SECRET = "ijklmnop"', "several lines"],
   ["github", "# GitHub\nA_SECRET=abcdefgh", "several lines"],
   ["github", "GITHUB_SECRET=", "no value"],
   ["github", "$GITHUB_SECRET", "placeholder"],

@@ -35,7 +35,7 @@ export function pasteProblem(pasted: string, isPublicKey: boolean): string | und
     if (pasted.includes("PRIVATE KEY")) return "This is a private key. A source never needs one.";
     return isPublicKey ? undefined : "This is a PEM key, but the provider's secret is one line of text.";
   }
-  if (/\n.*(=[^=\s"']|: )|^\s*#.*\n/.test(pasted.trim())) return "This has several lines. Give the secret alone.";
+  if (/\n.*(= ?["']?\w|: )|^\s*#.*\n/.test(pasted.trim())) return "This has several lines. Give the secret alone.";
   if (/^[A-Z\d]+(_[A-Z\d]+)+=(""|'')?$/.test(secret)) return "This is a variable's name, with no value after it.";
   if (/^\$(\{.+\}|[A-Z\d]+(_[A-Z\d]+)+)$|^<[\w -]+>$/.test(secret)) return "This is a placeholder. Give its value.";
   if (/…|^[a-z]+_\w*\.\.\.\w*$/.test(secret)) return "This is shortened. Reveal the secret, and copy all of it.";
