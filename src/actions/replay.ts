@@ -29,12 +29,15 @@ export async function resendMessage(deps: Deps, caller: Caller, id: string, endp
   if (endpointId !== undefined && !message.targets.includes(endpointId)) {
     const { endpoint } = await getEndpoint(deps, caller, endpointId);
     if (!mayReceive(endpoint, message)) {
-      throw invalid("endpoint_id", "This endpoint does not take messages of this project, source or account event.");
+      throw invalid("endpointId", "This endpoint does not take messages of this project, source or account event.");
     }
   }
   const targets = endpointId === undefined ? message.targets : [endpointId];
   if (targets.length === 0) {
-    throw new HooklineError("resource.conflict", "This message went to no endpoint. Name one in endpoint_id.");
+    throw new HooklineError(
+      "resource.conflict",
+      (nameOf) => `This message went to no endpoint. Name one in ${nameOf("endpointId")}.`,
+    );
   }
   await watch(deps, targets);
   const { seq } = message;
@@ -65,5 +68,8 @@ export async function recoverEndpoint(
   if (!dryRun) await watch(deps, [endpoint.id]);
   const count = await deps.callObject(endpoint.id, (object, call) => object.recover(call, { range, origins }, dryRun));
   if (count !== "off") return count;
-  throw new HooklineError("endpoint.inactive", "This endpoint is off. Set is_active to true, then recover it.");
+  throw new HooklineError(
+    "endpoint.inactive",
+    (nameOf) => `This endpoint is off. Set ${nameOf("isActive")} to true, then recover it.`,
+  );
 }

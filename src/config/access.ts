@@ -88,7 +88,7 @@ export async function adminCaller(deps: Needs<"cache" | "db">, accountId = DEFAU
   const exists =
     accountId === DEFAULT_ACCOUNT_ID ||
     (await deps.cache.get("account", accountId, async () => (await findAccount(deps.db, accountId)) && { accountId }));
-  if (!exists) throw notFound("account", "X-Account");
+  if (!exists) throw notFound("account", "actAs");
   return { role: "admin", accountId };
 }
 
@@ -99,7 +99,6 @@ export async function authenticate(deps: Deps, authorization: string | null, act
   const { adminTokenHash } = deps.settings;
   if (adminTokenHash && sameHash(hash, adminTokenHash)) return adminCaller(deps, actAs || undefined);
   const caller = token.startsWith(PORTAL_PREFIX) ? await portalCaller(deps, token) : await keyCaller(deps, token, hash);
-  if (actAs && actAs !== caller.accountId)
-    throw forbidden("Only the admin token can act as another account.", "X-Account");
+  if (actAs && actAs !== caller.accountId) throw forbidden("Only the admin token can act as another account.", "actAs");
   return caller;
 }

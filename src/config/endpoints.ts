@@ -4,31 +4,26 @@ import { parseCustomHeaders } from "../core/headers.ts";
 import { HEALTHY } from "../core/health.ts";
 import { LIMITS } from "../core/limits.ts";
 import { seqAt } from "../core/message-id.ts";
-import type { PolicySetting } from "../core/policy.ts";
-import { type KeyRing, newKey, rotate, type Signature } from "../core/signing-keys.ts";
+import { type KeyRing, newKey, rotate } from "../core/signing-keys.ts";
+import type { Interests } from "../core/subscription.ts";
 import type { Secrets } from "../core/target.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
 import { type Caller, endpointScope } from "./access.ts";
 import * as store from "./endpoints.queries.ts";
 import type { Endpoint, Project } from "./schema.ts";
-import { checkSize, checkSubscription, endOfSubscription, type SubscriptionFields } from "./subscriptions.ts";
+import { checkSize, checkSubscription, endOfSubscription } from "./subscriptions.ts";
 import { syncTargets } from "./sync.ts";
 import { untilSaved } from "./until-saved.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "ids" | "log" | "random" | "settings" | "vault">;
 
-/** Named as in the API, whose errors point at these fields. */
-export interface EndpointFields extends SubscriptionFields {
-  url?: string;
-  description?: string | null;
-  custom_headers?: Record<string, string>;
-  policy?: PolicySetting | null;
-  rate_limit?: number | null;
-  signature?: Signature;
-  notify_email?: string | null;
+type PlainFields = Pick<Endpoint, "description" | "policy" | "rateLimit" | "notifyEmail"> & Interests;
+
+export interface EndpointFields extends Partial<PlainFields & Pick<Endpoint, "url" | "signature">> {
+  customHeaders?: Record<string, string>;
   secret?: string;
-  is_active?: boolean;
+  isActive?: boolean;
 }
 
 /** Far longer, and far more, than routing is ever behind. */
@@ -55,10 +50,10 @@ function sealedColumns(deps: Needs<"settings" | "vault">, before: Endpoint, stor
   const current = { url: before.url, credentials: stored.credentials };
   const { url, credentials } =
     fields.url === undefined ? current : parseTargetUrl(fields.url, deps.settings.urlRules, "url", current);
-  const headers = fields.custom_headers ? parseCustomHeaders(fields.custom_headers, stored.headers) : stored.headers;
+  const headers = fields.customHeaders ? parseCustomHeaders(fields.customHeaders, stored.headers) : stored.headers;
   const authorization = Object.keys(headers).find((name) => name.toLowerCase() === "authorization");
   if (credentials && authorization) {
-    throw invalid(`custom_headers.${authorization}`, "The user and password in the URL set this header already.");
+    throw invalid(`customHeaders.${authorization}`, "The user and password in the URL set this header already.");
   }
   const secrets: Secrets = { keys: stored.keys, headers, credentials };
   const sealed = deps.vault.seal(before.id, secrets);
@@ -75,17 +70,8 @@ function activityColumns(before: Endpoint, isActive: boolean | undefined, now: n
 }
 
 function plainColumns(before: Endpoint, fields: EndpointFields, now: number): Partial<Endpoint> {
-  const columns: Partial<Endpoint> = {
-    description: fields.description,
-    eventTypes: fields.event_types,
-    sources: fields.sources,
-    accountEvents: fields.account_events,
-    policy: fields.policy,
-    rateLimit: fields.rate_limit,
-    notifyEmail: fields.notify_email,
-    ...activityColumns(before, fields.is_active, now),
-  };
-  return Object.fromEntries(Object.entries(columns).filter(([, value]) => value !== undefined));
+  const { url, signature, customHeaders, secret, isActive, ...plain } = fields;
+  return { ...plain, ...activityColumns(before, isActive, now) };
 }
 
 export async function createEndpoint(
@@ -103,7 +89,7 @@ export async function createEndpoint(
     projectId: project.id,
     url: "",
     description: null,
-    eventTypes: fields.account_events?.length ? [] : ["*"],
+    eventTypes: fields.accountEvents?.length ? [] : ["*"],
     sources: [],
     accountEvents: [],
     since: await deps.log.position(project.shard),
@@ -164,17 +150,17 @@ export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: E
     }
     await checkSubscription(deps, caller, before, fields);
     const now = deps.clock.now();
-    const { url, custom_headers, secret, signature = before.signature } = fields;
+    const { url, customHeaders, secret, signature = before.signature } = fields;
     const rotates = secret !== undefined || signature !== before.signature;
     const columns = plainColumns(before, fields, now);
-    if (fields.event_types || fields.sources || fields.account_events) {
+    if (fields.eventTypes || fields.sources || fields.accountEvents) {
       await checkSize(deps, { ...before, ...columns }, before);
       columns.since = await endOfSubscription(deps, before, project);
     }
     if (url !== undefined && url !== before.url) columns.isCustomerUrl = Boolean(caller.portal);
     // The operator has chosen to send these to the URL as it is.
-    if (fields.sources?.length || fields.account_events?.length) columns.isCustomerUrl = false;
-    if (url === undefined && custom_headers === undefined && !rotates) return columns;
+    if (fields.sources?.length || fields.accountEvents?.length) columns.isCustomerUrl = false;
+    if (url === undefined && customHeaders === undefined && !rotates) return columns;
     const stored = secretsOf(deps, before);
     const keys = rotates ? rotate(stored.keys, newKey(signature, deps.random, secret), now) : stored.keys;
     return { ...columns, ...sealedColumns(deps, before, { ...stored, keys }, fields) };

@@ -73,7 +73,7 @@ export async function createSource(deps: Deps, caller: Caller, project: Project,
     version: 1,
   };
   // Checked here too, so that the error names this field.
-  if (url !== undefined) parseTargetUrl(url, deps.settings.urlRules, "forward_to");
+  if (url !== undefined) parseTargetUrl(url, deps.settings.urlRules, "forwardTo");
   // The endpoint goes first, as it is the part that can still be refused.
   const endpoint = url === undefined ? null : await createEndpoint(deps, caller, project, { url }, { sources: [id] });
   try {

@@ -1,29 +1,23 @@
 import { invalid } from "../core/errors.ts";
 import { formatBytes, LIMITS } from "../core/limits.ts";
-import type { LogPosition } from "../core/subscription.ts";
+import type { Interests, LogPosition } from "../core/subscription.ts";
 import type { Needs } from "../dependencies.ts";
 import { type Caller, forbidden } from "./access.ts";
 import type { Endpoint, Project } from "./schema.ts";
 import { hasRoomFor, sizeOf, sourceIdsIn } from "./subscriptions.queries.ts";
 
-export interface SubscriptionFields {
-  event_types?: string[];
-  sources?: string[];
-  account_events?: string[];
-}
-
 export async function checkSubscription(
   deps: Needs<"db">,
   caller: Caller,
   before: Endpoint,
-  fields: SubscriptionFields & { policy?: unknown },
+  fields: Partial<Interests> & { policy?: unknown },
 ) {
-  const reserved = (["sources", "account_events", "policy"] as const).find((name) => fields[name] !== undefined);
+  const reserved = (["sources", "accountEvents", "policy"] as const).find((name) => fields[name] !== undefined);
   if (caller.portal && reserved) throw forbidden("A portal token cannot set this.", reserved);
 
-  const { event_types = before.eventTypes, account_events = before.accountEvents, sources = [] } = fields;
-  if (event_types.length === 0 && account_events.length === 0) {
-    throw invalid("event_types", 'List at least one event type, or "*" for all.');
+  const { eventTypes = before.eventTypes, accountEvents = before.accountEvents, sources = [] } = fields;
+  if (eventTypes.length === 0 && accountEvents.length === 0) {
+    throw invalid("eventTypes", 'List at least one event type, or "*" for all.');
   }
   // A deleted source stays listed, or the endpoint would start to get published messages.
   const added = sources.filter((id) => !before.sources.includes(id));
@@ -37,7 +31,7 @@ export async function checkSize(deps: Needs<"db">, endpoint: Endpoint, before?: 
   if (before && sizeOf(endpoint) <= sizeOf(before)) return;
   const refuse = (whose: string, limit: number) =>
     invalid(
-      "event_types",
+      "eventTypes",
       `${whose} may list at most ${formatBytes(limit)} of event types, sources and account events. Use patterns such as "invoice.*".`,
     );
   if (sizeOf(endpoint) > LIMITS.subscriptionBytes) throw refuse("An endpoint", LIMITS.subscriptionBytes);

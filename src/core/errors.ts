@@ -22,15 +22,23 @@ export const ERROR_STATUS = {
 
 export type ErrorCode = keyof typeof ERROR_STATUS;
 
+type NameOf = (field: string) => string;
+
 /** A refusal whose message is written for the caller. */
 export class HooklineError extends Error {
   constructor(
     readonly code: ErrorCode,
-    message: string,
+    /** A function where the words name a field, which each API does in its own way. */
+    private readonly reason: string | ((nameOf: NameOf) => string),
     /** The path of the field at fault, such as `messages.3.type`. */
     readonly field?: string,
   ) {
-    super(field ? `${field}: ${message}` : message);
+    super((field ? `${field}: ` : "") + (typeof reason === "string" ? reason : reason((name) => name)));
+  }
+
+  renamed(nameOf: NameOf): HooklineError {
+    const { code, reason, field } = this;
+    return new HooklineError(code, typeof reason === "string" ? reason : reason(nameOf), field && nameOf(field));
   }
 }
 

@@ -20,7 +20,7 @@ export function parseCustomHeaders(
 ): Record<string, string> {
   const entries = Object.entries(given);
   if (entries.length > LIMITS.customHeaders) {
-    throw invalid("custom_headers", `An endpoint takes at most ${LIMITS.customHeaders} custom headers.`);
+    throw invalid("customHeaders", `An endpoint takes at most ${LIMITS.customHeaders} custom headers.`);
   }
   const storedValues = new Map(Object.entries(stored).map(([name, value]) => [name.toLowerCase(), value]));
   const seen = new Set<string>();
@@ -28,7 +28,7 @@ export function parseCustomHeaders(
     // A whole header pasted as the name holds its value, which an error must not repeat.
     const refuse = (reason: string) =>
       invalid(
-        `custom_headers.${name
+        `customHeaders.${name
           .trim()
           .split(/[:=\s]/)[0]
           ?.slice(0, 128)}`,
@@ -45,7 +45,7 @@ export function parseCustomHeaders(
     return [name, value] as const;
   });
   if (headers.flat().join("").length > TOTAL_BYTES) {
-    throw invalid("custom_headers", `Custom headers take at most ${TOTAL_BYTES / KIB} KiB together.`);
+    throw invalid("customHeaders", `Custom headers take at most ${TOTAL_BYTES / KIB} KiB together.`);
   }
   return Object.fromEntries(headers);
 }

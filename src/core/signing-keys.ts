@@ -58,7 +58,7 @@ export function rotate(ring: KeyRing, next: SigningKey, now: number, overlapMs =
     .map((key) => ({ ...key, expiresAt: Math.min(key.expiresAt ?? Infinity, now + overlapMs) }))
     .filter((key) => isActive(key, now));
   if (earlier.length >= MOST_KEYS) {
-    throw invalid("overlap_seconds", `At most ${MOST_KEYS} secrets can sign at once. Rotate with an overlap of 0.`);
+    throw invalid("overlapMs", `At most ${MOST_KEYS} secrets can sign at once. Rotate with an overlap of 0.`);
   }
   return [next, ...earlier];
 }

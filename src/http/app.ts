@@ -11,6 +11,7 @@ import { servePage } from "./pages.ts";
 import { check } from "./request.ts";
 import { withJsonBody } from "./request-body.ts";
 import { checkIdempotencyKey } from "./v1/fields.ts";
+import { withWireNames } from "./v1/names.ts";
 import { openApiDocument } from "./v1/openapi.ts";
 import { ACCESS, type Operation } from "./v1/operation.ts";
 import { OPERATIONS } from "./v1/operations.ts";
@@ -63,7 +64,7 @@ async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Resp
 
 export function createApp(): Hono<AppEnv> {
   const app = new Hono<AppEnv>({ strict: false });
-  app.onError((error, c) => errorResponse(c.env, error, `${c.req.method} ${routePath(c)}`));
+  app.onError((error, c) => errorResponse(c.env, withWireNames(error), `${c.req.method} ${routePath(c)}`));
   app.notFound((c) =>
     errorResponse(c.env, new HooklineError("resource.not_found", "No such route. See /openapi.json."), "unknown"),
   );

@@ -15,6 +15,7 @@ import type { Dependencies, Env } from "../dependencies.ts";
 import { toRefusal } from "./errors.ts";
 import { check } from "./request.ts";
 import { IdempotencyKey, Reference } from "./v1/fields.ts";
+import { withWireNames } from "./v1/names.ts";
 import { BATCH_LIMIT, BatchInput, MessageInput, publishBatch, publishOne } from "./v1/publish.ts";
 
 /** The message as the HTTP API would get it, so that both doors make the same checks. */
@@ -57,7 +58,7 @@ async function submit<T>(
     const caller = await adminCaller(deps, account);
     return { ok: true, data: await work({ deps, caller, text, idempotencyKey }, JSON.parse(text)) };
   } catch (error) {
-    const { code, message, field } = toRefusal(deps, error);
+    const { code, message, field } = toRefusal(deps, withWireNames(error));
     deps.logger("refused", { route: "Publisher", code });
     return { ok: false, error: { code, message, field } };
   }

@@ -36,6 +36,9 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
 
 const sayMissing = (issue: { input?: unknown }) => (issue.input === undefined ? "This field is required." : undefined);
 
+/** Its field is spelt as the caller typed it. */
+export class UnknownField extends HooklineError {}
+
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value, { error: sayMissing });
   if (result.success) return result.data;
@@ -44,7 +47,7 @@ export function check<Schema extends z.ZodType>(schema: Schema, value: unknown):
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
   const path = issue.path.map(String);
   if (issue.code === "unrecognized_keys")
-    throw invalid([...path, issue.keys[0]?.slice(0, 100)].join("."), "Unknown field.");
+    throw new UnknownField("request.invalid", "Unknown field.", [...path, issue.keys[0]?.slice(0, 100)].join("."));
   if (path.length === 0) throw new HooklineError("request.invalid", "The request body must be a JSON object.");
   throw invalid(path.join("."), issue.message);
 }

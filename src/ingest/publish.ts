@@ -106,7 +106,7 @@ export async function publish(
     const project = projects.get(publication.project);
     if (!project) throw notFound("project", `${at}project`);
     if (deliverAt !== undefined && deliverAt > time + LIMITS.deliverAheadMs) {
-      throw invalid(`${at}deliver_at`, `This is more than ${LIMITS.deliverAheadMs / DAY} days ahead.`);
+      throw invalid(`${at}deliverAt`, `This is more than ${LIMITS.deliverAheadMs / DAY} days ahead.`);
     }
     const given = checkPayload(publication.payload, `${at}payload`);
     checks.get(type)?.check?.(given, `${at}payload`);
@@ -153,7 +153,7 @@ export async function publishAccountEvent(deps: Deps, accountId: string, event: 
 const accountWide = (accountId: string) => ({ shard: ACCOUNT_SHARD, accountId, ownerId: accountId });
 
 export const checkCallbackUrl = (deps: Needs<"settings">, url: string) =>
-  parseTargetUrl(url, callbackUrlRules(deps.settings.urlRules), "webhook_url");
+  parseTargetUrl(url, callbackUrlRules(deps.settings.urlRules), "webhookUrl");
 
 /** Sends the caller's own JSON to a one-off URL. */
 export async function publishCallback(deps: Deps, accountId: string, to: string, json: Slice, idempotencyKey?: string) {

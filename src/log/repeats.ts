@@ -9,7 +9,7 @@ export const sourceWide = (message: PreparedMessage) => ({ ...message, scope: me
 
 function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string): HooklineError | undefined {
   if (others.some((other) => sameRequest(message, other) && other.requestPrint !== message.requestPrint)) {
-    return new HooklineError("message.conflict", "This key was used for a different request.", "Idempotency-Key");
+    return new HooklineError("message.conflict", "This key was used for a different request.", "idempotencyKey");
   }
   const differs = (other: RepeatKeys) => other.fingerprint !== null && other.fingerprint !== message.fingerprint;
   if (message.fingerprint !== null && others.some((other) => sameEvent(message, other) && differs(other))) {
@@ -21,7 +21,7 @@ function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string):
 /** Without `others`, each message is compared with those before it. */
 export function refuseConflicts(messages: PreparedMessage[], others?: RepeatKeys[]): void {
   for (const [index, message] of messages.entries()) {
-    const field = message.inBatch ? `messages.${index}.event_id` : "event_id";
+    const field = message.inBatch ? `messages.${index}.eventId` : "eventId";
     const conflict = conflictWith(message, others ?? messages.slice(0, index), field);
     if (conflict) throw conflict;
   }

@@ -28,9 +28,9 @@ export interface Span {
 export interface Setup {
   url: string;
   secret: string;
-  event_types: string[];
-  is_active: boolean;
-  rate_limit: number | null;
+  eventTypes: string[];
+  isActive: boolean;
+  rateLimit: number | null;
   sources: string[];
 }
 
@@ -121,14 +121,14 @@ export class Customer {
     const setup = {
       url,
       secret: runtime.dice.hex(12),
-      event_types: ["*"],
-      is_active: true,
-      rate_limit: null,
+      eventTypes: ["*"],
+      isActive: true,
+      rateLimit: null,
       sources: [],
       ...given,
     };
     const { retention_days, ...own } = policy;
-    const fields = { ...setup, policy: own, account_events: accountEvents, notify_email: `owner@${host}` };
+    const fields = { ...setup, policy: own, accountEvents: accountEvents, notifyEmail: `owner@${host}` };
     const span = this.span();
     this.open++;
     const made = await this.ask(`create ${host}`, span, (c) => endpoints.createEndpoint(c, CALLER, project, fields));
@@ -146,7 +146,7 @@ export class Customer {
     const { id, host, setups } = endpoint;
     const setup = { ...(setups.at(-1) as Setup), ...change, ...this.span() };
     setups.push(setup);
-    endpoint.streakWasCleared ||= Boolean(change.is_active || change.url);
+    endpoint.streakWasCleared ||= Boolean(change.isActive || change.url);
     endpoint.isChanging = true;
     const save = (deps: Dependencies) =>
       change.secret

@@ -100,7 +100,7 @@ async function busySweep(simulation: Simulation) {
   for (const { host } of customer.endpoints) receivers.moods.set(host, "gone");
   await simulation.until(customer.publish(projects.map((project) => draft(project))));
   await runtime.timeline.run(5 * SECOND);
-  await simulation.until(Promise.all(customer.endpoints.map((each) => customer.edit(each, { rate_limit: 100 }))));
+  await simulation.until(Promise.all(customer.endpoints.map((each) => customer.edit(each, { rateLimit: 100 }))));
   runtime.faults.set("queue message vanishes", 1);
   for (let batch = 0; batch < 45; batch++)
     await simulation.until(customer.publish(times(100, () => draft(unheard[0]))));

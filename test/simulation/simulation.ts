@@ -78,7 +78,7 @@ export class Simulation {
     const outageEnd = Math.max(...cloud.logs.map(({ downUntil }) => downUntil));
     if (outageEnd > this.runtime.now) await this.runtime.timeline.run(outageEnd - this.runtime.now);
     const recoveredAt = this.runtime.now;
-    const restart = stuck.map((each) => customer.edit(each, { is_active: true }).then(() => customer.recover(each)));
+    const restart = stuck.map((each) => customer.edit(each, { isActive: true }).then(() => customer.recover(each)));
     await this.until(Promise.all(restart));
     await this.settle();
     checkAll(this, recoveredAt);

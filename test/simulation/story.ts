@@ -58,11 +58,11 @@ function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Pr
     [2, onMessage((message) => customer.erase(message))],
     [3, onEndpoint((each) => customer.recover(each))],
     [1, onEndpoint((each) => customer.test(each))],
-    [4, onEndpoint((each) => customer.edit(each, { is_active: dice.chance(0.6) }))],
+    [4, onEndpoint((each) => customer.edit(each, { isActive: dice.chance(0.6) }))],
     [1, onEndpoint((each) => customer.edit(each, { url: `https://${each.host}/${serial++}` }))],
     [1, onEndpoint((each) => customer.edit(each, { secret: dice.hex(12) }))],
-    [1, onEndpoint((each) => customer.edit(each, { event_types: dice.pick(SUBSCRIPTIONS) }))],
-    [1, onEndpoint((each) => customer.edit(each, { rate_limit: dice.pick([null, 1, 3]) }))],
+    [1, onEndpoint((each) => customer.edit(each, { eventTypes: dice.pick(SUBSCRIPTIONS) }))],
+    [1, onEndpoint((each) => customer.edit(each, { rateLimit: dice.pick([null, 1, 3]) }))],
     [1, onEndpoint((each) => customer.remove(each))],
     [1, () => customer.addEndpoint(dice.pick(projects), shortPolicy(dice))],
     [4, onEndpoint((each) => receivers.moods.set(each.host, dice.pick(MOODS)))],
@@ -77,7 +77,7 @@ async function setUp({ runtime: { dice }, customer, receivers }: Simulation) {
   for (let count = dice.pick([1, 1, 2, 2, 3]); count > 0; count--) {
     const project = projects[count % projects.length];
     const sources = customer.endpoints.length === 0 && dice.chance(0.2) ? [await customer.addSource(project)] : [];
-    const setup = { sources, event_types: dice.pick(SUBSCRIPTIONS), rate_limit: dice.chance(0.15) ? 2 : null };
+    const setup = { sources, eventTypes: dice.pick(SUBSCRIPTIONS), rateLimit: dice.chance(0.15) ? 2 : null };
     const accountEvents = dice.chance(0.2) ? [...OWN_EVENT_TYPES] : [];
     await customer.addEndpoint(project, shortPolicy(dice), setup, accountEvents);
   }

@@ -7,6 +7,7 @@ import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
 import type { Needs } from "../../dependencies.ts";
 import { PageQuery, pageById, pageOf } from "../paging.ts";
 import { Email, Name, Timestamp } from "./fields.ts";
+import { toFields } from "./names.ts";
 import { ACCESS, operation } from "./operation.ts";
 
 const AccountInput = z
@@ -24,12 +25,6 @@ const AccountInput = z
 const AccountOutput = z
   .object({ id: z.string(), name: Name, notify_email: Email, free_quota: z.int(), created_at: Timestamp })
   .openapi("Account");
-
-const toFields = (body: z.output<typeof AccountInput>): accounts.AccountFields => ({
-  name: body.name,
-  notifyEmail: body.notify_email,
-  freeQuota: body.free_quota,
-});
 
 const showAccount = (deps: Needs<"settings">, account: Account): z.input<typeof AccountOutput> => ({
   id: account.id,

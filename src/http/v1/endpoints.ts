@@ -16,6 +16,7 @@ import {
   showEndpoint,
 } from "./endpoint-schema.ts";
 import { line, Timestamp } from "./fields.ts";
+import { toFields } from "./names.ts";
 import { operation } from "./operation.ts";
 import { BucketOutput, showBucket } from "./stats.ts";
 
@@ -62,7 +63,7 @@ export const endpointOperations = [
     },
     async ({ deps, caller, params, body }) => {
       const project = await getProject(deps, caller, params.project);
-      const endpoint = await endpoints.createEndpoint(deps, caller, project, body);
+      const endpoint = await endpoints.createEndpoint(deps, caller, project, toFields(body));
       return showCreated(deps, { endpoint, project });
     },
   ),
@@ -120,7 +121,7 @@ export const endpointOperations = [
       reply: EndpointOutput,
     },
     async ({ deps, caller, params, body }) =>
-      showEndpoint(await endpoints.updateEndpoint(deps, caller, params.id, body)),
+      showEndpoint(await endpoints.updateEndpoint(deps, caller, params.id, toFields(body))),
   ),
   operation(
     {

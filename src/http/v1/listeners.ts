@@ -2,6 +2,7 @@ import { connectListener, createListener } from "../../config/listeners.ts";
 import { getProject } from "../../config/projects.ts";
 import { invalid } from "../../core/errors.ts";
 import { CreatedEndpoint, NewListener, showCreated } from "./endpoint-schema.ts";
+import { toFields } from "./names.ts";
 import { operation } from "./operation.ts";
 
 export const listenerOperations = [
@@ -20,7 +21,7 @@ export const listenerOperations = [
     },
     async ({ deps, caller, params, body }) => {
       const project = await getProject(deps, caller, params.project);
-      return showCreated(deps, { project, endpoint: await createListener(deps, caller, project, body) });
+      return showCreated(deps, { project, endpoint: await createListener(deps, caller, project, toFields(body)) });
     },
   ),
   operation(

@@ -15,6 +15,7 @@ import {
   showDelivery,
   showMessage,
 } from "./message-schema.ts";
+import { toFields } from "./names.ts";
 import { operation } from "./operation.ts";
 
 const DeliveryQuery = z.strictObject({
@@ -54,8 +55,7 @@ export const messageOperations = [
       reply: pageOf(MessageOutput),
     },
     ({ deps, caller, query }) => {
-      const { project, origin, type, status, event_id: eventId, source: sourceId } = query;
-      const filters = { project, origin, type, status, eventId, sourceId };
+      const filters = { ...toFields(query), sourceId: query.source };
       return page(query, {
         list: "messages",
         read: ({ limit, before }) =>

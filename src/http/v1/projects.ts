@@ -8,6 +8,7 @@ import { ENVELOPES } from "../../core/envelope.ts";
 import { resolvePolicy } from "../../core/policy.ts";
 import { PageQuery, pageById, pageOf } from "../paging.ts";
 import { Email, line, Name, publicOrigin, Timestamp } from "./fields.ts";
+import { toFields } from "./names.ts";
 import { operation } from "./operation.ts";
 import { Policy, PolicySetting } from "./policies.ts";
 
@@ -31,11 +32,6 @@ const ProjectInput = Fields.partial();
 const ProjectOutput = z
   .object({ id: z.string(), ...Fields.shape, effective_policy: Policy, created_at: Timestamp })
   .openapi("Project");
-
-const toFields = ({ notify_email, ...same }: z.output<typeof ProjectInput>): projects.ProjectFields => ({
-  ...same,
-  notifyEmail: notify_email,
-});
 
 const show = (project: Project): z.input<typeof ProjectOutput> => ({
   id: project.id,

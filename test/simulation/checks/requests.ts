@@ -31,7 +31,7 @@ function checkDelivery({ name, stored, endpoint, requests, resends }: Delivery, 
     if (!endpoint) continue;
     expect("nothing starts after a delete", calledAt <= (endpoint.deletion?.doneAt ?? Infinity), name);
     const setups = setupsAt(endpoint, calledAt);
-    expect("nothing starts while paused", byHand || setups.some(({ is_active }) => is_active), name);
+    expect("nothing starts while paused", byHand || setups.some(({ isActive }) => isActive), name);
     const isCurrent = setups.some(({ url, secret }) => url === request.url && isSigned(request, secret));
     expect("a confirmed edit holds", isCurrent, `${name} has an old URL or secret`);
   }
@@ -40,7 +40,7 @@ function checkDelivery({ name, stored, endpoint, requests, resends }: Delivery, 
 function checkRate(endpoint: Endpoint, requests: Seen[], expect: Evidence["expect"]) {
   requests.sort((a, b) => a.arrivedAt - b.arrivedAt);
   for (const [index, first] of requests.entries()) {
-    const rates = setupsAt(endpoint, first.calledAt).map(({ rate_limit }) => rate_limit ?? Infinity);
+    const rates = setupsAt(endpoint, first.calledAt).map(({ rateLimit }) => rateLimit ?? Infinity);
     const last = requests[index + Math.max(...rates)];
     if (!last || endpoint.setups.some(({ askedAt }) => askedAt >= first.calledAt && askedAt <= last.arrivedAt))
       continue;

@@ -18,10 +18,10 @@ export function goesTo({ origin, type, message, seq }: Stored, endpoint: Endpoin
   const setups = endpoint.setups.filter(
     (setup, index, all) => setup.askedAt <= storedBy && (all[index + 1]?.doneAt ?? Infinity) >= askedAt,
   );
-  const answers = setups.map(({ event_types }) =>
+  const answers = setups.map(({ eventTypes }) =>
     origin === "account"
       ? endpoint.accountEvents.includes(type)
-      : message?.project === endpoint.project && message.sourceId === created.sources[0] && takes(event_types, type),
+      : message?.project === endpoint.project && message.sourceId === created.sources[0] && takes(eventTypes, type),
   );
   if (!answers.includes(true)) return "no";
   if ((endpoint.deletion?.doneAt ?? Infinity) < askedAt) return "no";

@@ -33,7 +33,7 @@ export function checkStatuses({ deliveries, byTarget, customer, expect }: Eviden
     attempts.some(({ statusCode, error }) => statusCode === 410 || (error && endpoint?.policy.disable_after_failures));
   const mayHaveBeenOff = new Set(
     customer.endpoints.filter(
-      ({ id, setups }) => setups.some((each) => !each.is_active) || byTarget.get(id)?.some(disables),
+      ({ id, setups }) => setups.some((each) => !each.isActive) || byTarget.get(id)?.some(disables),
     ),
   );
 
