@@ -4,6 +4,7 @@ import { readConfig } from "../config.ts";
 import { Failure } from "../failure.ts";
 import { defaultConfigFile } from "../package.ts";
 import { bundleWorker } from "./bundle.ts";
+import "./keep-alive.ts";
 import { migrate } from "./migrate.ts";
 import { freePort, HOST } from "./port.ts";
 import { claimState, storedSecrets } from "./state.ts";
