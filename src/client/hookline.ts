@@ -2,14 +2,9 @@ import { exactJson, type ValueOrText } from "./exact-json.ts";
 import type { BatchMessage, NewEvent, NewMessage, Receipt } from "./publisher.ts";
 import { type BodyOf, routesOn, withId } from "./routes.ts";
 import type { components, operations } from "./schema.ts";
-import { type CallOptions, type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
+import { type CallOptions, type ClientOptions, type RequestOptions, type SendOptions, Transport } from "./transport.ts";
 
 type Schemas = components["schemas"];
-
-export interface SendOptions extends CallOptions {
-  /** Default: a new one for each call, which covers its retries. Give your own to cover a restart too. */
-  idempotency_key?: string;
-}
 
 export type NewCallback = { webhook_url: string } & (({ dry_run?: boolean } & ValueOrText<"body">) | { dry_run: true });
 export type TestSend = BodyOf<operations["testEndpoint"]> & { payload_text?: string };
@@ -19,9 +14,8 @@ export function createClient(clientOptions: ClientOptions) {
   const transport = new Transport(clientOptions);
   const { route, list } = routesOn(transport);
 
-  function send<Reply>(path: string, body: string, options: SendOptions = {}) {
-    const idempotency_key = options.idempotency_key ?? crypto.randomUUID();
-    return transport.json("POST", path, { ...options, body, idempotency_key }) as Promise<Reply>;
+  function send<Reply>(path: string, body: string, options?: SendOptions) {
+    return transport.json("POST", path, { ...options, body }) as Promise<Reply>;
   }
 
   return {

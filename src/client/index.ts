@@ -1,11 +1,11 @@
 import type { components } from "./schema.ts";
 
 export { ApiError, ArgumentError, ConnectionError, type ErrorCode, isTransient } from "./errors.ts";
-export { createClient, type Hookline, type NewCallback, type SendOptions, type TestSend } from "./hookline.ts";
+export { createClient, type Hookline, type NewCallback, type TestSend } from "./hookline.ts";
 export type * from "./publisher.ts";
 export type { Listing, Page } from "./routes.ts";
 export type { components, operations, paths } from "./schema.ts";
-export type { CallOptions, ClientOptions, RequestOptions } from "./transport.ts";
+export type { CallOptions, ClientOptions, RequestOptions, SendOptions } from "./transport.ts";
 
 export type Schemas = components["schemas"];
 export type Attempt = Schemas["Attempt"];

@@ -1,6 +1,6 @@
 import { ArgumentError } from "./errors.ts";
 import type { paths } from "./schema.ts";
-import type { CallOptions, Transport } from "./transport.ts";
+import type { CallOptions, SendOptions, Transport } from "./transport.ts";
 
 type Method = "get" | "post" | "put" | "patch" | "delete";
 type PathWith<M extends Method> = { [P in keyof paths]: paths[P][M] extends undefined ? never : P }[keyof paths];
@@ -17,15 +17,17 @@ type InputArgument<Input> = Record<never, never> extends Input ? [input?: Input]
 type InputOf<M extends Method, P extends keyof paths> = M extends "get" | "delete"
   ? QueryOf<paths[P][M]>
   : BodyOf<paths[P][M]>;
-type Arguments<P, Input> = [
+/** A route that answers 201 creates something, and so takes an idempotency key. */
+type OptionsOf<Operation> = Operation extends { responses: { 201: unknown } } ? SendOptions : CallOptions;
+type Arguments<P, Input, Options = CallOptions> = [
   ...IdArgument<P>,
   ...([Input] extends [never] ? [input?: undefined] : InputArgument<Input>),
-  options?: CallOptions,
+  options?: Options,
 ];
 
 /** Takes the id in the path if there is one, then the body or the query, then options. */
 export type Route<M extends Method, P extends keyof paths> = (
-  ...args: Arguments<P, InputOf<M, P>>
+  ...args: Arguments<P, InputOf<M, P>, OptionsOf<paths[P][M]>>
 ) => Promise<ReplyOf<paths[P][M]>>;
 
 export interface Page<Item> {

@@ -1,4 +1,5 @@
 import { ApiError, ArgumentError, ConnectionError, isTransient } from "./errors.ts";
+import { idempotencyKeyFor } from "./idempotency.ts";
 
 export interface CallOptions {
   /** How long each try may take, in seconds. Default: 40, which outlasts the slowest test send. */
@@ -8,28 +9,38 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
+export interface SendOptions extends CallOptions {
+  /** Default: a new one for each call, which covers its retries. Give your own to cover a restart too. */
+  idempotency_key?: string;
+}
+
 export interface ClientOptions extends Omit<CallOptions, "signal"> {
   /** Where Hookline runs, such as `https://hooks.example.com`. */
-  url: string;
-  /** The admin token, an API key or a portal token. */
-  token: string;
+  url: string | undefined;
+  /** The admin token, an API key or a portal token. Like `url`, it is checked at once, so an unset variable throws. */
+  token: string | undefined;
   /** With the admin token, the account to act as. */
   account?: string;
   /** Replaces the global `fetch`, for instance with a service binding's. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
-export interface RequestOptions extends CallOptions {
+export interface RequestOptions extends SendOptions {
   query?: object;
   /** JSON text, sent as it is. */
   body?: string;
-  /** Makes a POST safe to repeat. Only publishing, batches, account events and callbacks honour it. */
-  idempotency_key?: string;
 }
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
-const HONOURS_KEY = /^\/v1\/(projects\/[^/]+\/messages|messages\/batch|account\/events|callbacks)$/;
+
+/** Checked here because `fetch` would throw an error that quotes the value and does not name it. */
+function headerText(name: string, value: string | undefined): string {
+  const text = value?.trim();
+  if (!text) throw new ArgumentError(`The ${name} is missing.`);
+  if (/[^\x20-\x7e]/.test(text)) throw new ArgumentError(`The ${name} must be one line of ASCII text.`);
+  return text;
+}
 
 /** Makes the API's HTTP calls, with their timeouts and retries. */
 export class Transport {
@@ -38,16 +49,17 @@ export class Transport {
   readonly #headers: Record<string, string>;
 
   constructor(options: ClientOptions) {
-    const { url, account } = options;
-    const token = options.token?.trim();
-    // These are checked here because `fetch` would quote the credentials in its own error.
+    const { url = "", token, account } = options;
+    // This is checked here because `fetch` would quote any credentials in it.
     if (!/^https?:\/\/[^@?#\s]+$/i.test(url) || !URL.canParse(url)) {
       throw new ArgumentError("The url must be an http or https address, such as https://hooks.example.com.");
     }
-    if (!token || /[^\x20-\x7e]/.test(token)) throw new ArgumentError("The token must be one line of ASCII text.");
     this.url = url.replace(/(\/v1)?\/*$/, "");
     this.#options = options;
-    this.#headers = { authorization: `Bearer ${token}`, ...(account && { "x-account": account }) };
+    this.#headers = {
+      authorization: `Bearer ${headerText("token", token)}`,
+      ...(account && { "x-account": headerText("account", account) }),
+    };
   }
 
   /** Gives the parsed answer, or undefined for a 204. */
@@ -65,8 +77,8 @@ export class Transport {
   }
 
   async #call<T>(method: string, path: string, options: RequestOptions, read: (body: Uint8Array, status: number) => T) {
-    const { body, signal, idempotency_key: key } = options;
-    if (key !== undefined && !HONOURS_KEY.test(path)) throw new ArgumentError(`${path} takes no idempotency key.`);
+    const { body, signal } = options;
+    const key = await idempotencyKeyFor(method, path, options.idempotency_key);
     const headers = new Headers(this.#headers);
     if (body !== undefined) headers.set("content-type", "application/json");
     if (key !== undefined) headers.set("idempotency-key", key);

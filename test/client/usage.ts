@@ -8,6 +8,10 @@ standard_webhooks_secret satisfies string;
 (await hookline.endpoints.delete(id)) satisfies undefined;
 for await (const message of hookline.messages.list({ status: "held" })) message satisfies Message;
 
+await hookline.projects.create({}, { idempotency_key: "mine" });
+
+// @ts-expect-error: only what creates or sends takes a key
+hookline.projects.update("demo", {}, { idempotency_key: "mine" });
 // @ts-expect-error: an endpoint needs a URL
 hookline.endpoints.create("demo", {});
 // @ts-expect-error: no such status

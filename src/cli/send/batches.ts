@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { ApiError, type Hookline, type Receipt } from "../../client/index.ts";
 
 export interface Line {
@@ -65,7 +64,7 @@ export class Batches {
     while (lines.length > 0 && !this.signal.aborted) {
       const body = `{"messages":[${lines.map(({ message }) => message)}]}`;
       try {
-        const request = { body, idempotency_key: randomUUID(), retries: RETRIES };
+        const request = { body, retries: RETRIES };
         const { data } = (await this.hookline.request("POST", "/v1/messages/batch", request)) as { data: Receipt[] };
         return this.events.accepted(data);
       } catch (error) {
