@@ -3,6 +3,7 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { addAbortSignal } from "node:stream";
 import { usageError } from "../exit-codes.ts";
+import { asUtf8 } from "../headers.ts";
 import type { Reply, Request } from "./frames.ts";
 
 const RESPONSE_BYTES = 4096;
@@ -26,7 +27,7 @@ export async function forward(target: URL, { headers, body, timeoutMs }: Request
   try {
     const outgoing = (target.protocol === "https:" ? https : http).request(target, {
       method: "POST",
-      headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !TRANSPORT_HEADER.test(name))),
+      headers: asUtf8(Object.entries(headers).filter(([name]) => !TRANSPORT_HEADER.test(name))),
       // A server under development restarts often, which would break a kept connection.
       agent: false,
       rejectUnauthorized: !insecure,

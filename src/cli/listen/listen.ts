@@ -76,21 +76,22 @@ export async function listen(options: Options) {
   }
 
   async function serveOnce() {
-    const { reason, status } = await serveSocket({
+    const { reason, status, isRevoked } = await serveSocket({
       url: `${hookline.url.replace(/^http/i, "ws")}/v1/listeners/${encodeURIComponent(listener.id)}/socket`,
       headers: {
         authorization: `Bearer ${server.token.trim()}`,
-        ...(server.account && { "x-account": server.account }),
+        ...(server.account && { "x-account": server.account.trim() }),
       },
       heartbeatMs: options.heartbeat * 1000,
       signal,
       opened,
       answer,
     });
+    if (isRevoked) throw new Failure("The key was revoked, so Hookline closed the connection.", EXIT.denied);
     if (reason === null) return;
+    if (status === 401 || status === 403) throw new Failure("The token is no longer accepted.", EXIT.denied);
     if (state === "starting")
       throw new Failure(`Cannot open a WebSocket to ${hookline.url}: ${reason}.`, EXIT.unavailable);
-    if (status === 401 || status === 403) throw new Failure("The token is no longer accepted.", EXIT.denied);
     if (state === "connected" && status !== 404) note(`Disconnected (${reason}). Webhooks wait while it reconnects.`);
     state = "away";
     if (status !== 404) return;

@@ -14,9 +14,12 @@ interface SocketOptions {
 interface Ending {
   reason: string | null;
   status?: number;
+  /** Hookline closed it because the key that opened it was revoked. */
+  isRevoked?: boolean;
 }
 
 const HANDSHAKE_MS = 10_000;
+const CLOSED_AS_REVOKED = 4003;
 /** Connecting again puts off the listener's expiry, and shows whether it and the token are still good. */
 const BEATS_PER_CONNECTION = 30;
 
@@ -76,10 +79,11 @@ export function serveSocket({ url, headers, heartbeatMs, signal, opened, answer 
   });
 
   return new Promise((resolve) => {
-    socket.on("close", (_, reason) => {
+    socket.on("close", (code, reason) => {
       clearInterval(heartbeat);
       signal.removeEventListener("abort", stop);
-      resolve(ending ?? { reason: String(reason) || "the connection closed" });
+      const isRevoked = code === CLOSED_AS_REVOKED;
+      resolve({ reason: String(reason) || "the connection closed", ...ending, isRevoked });
     });
   });
 }

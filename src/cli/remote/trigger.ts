@@ -1,6 +1,7 @@
 import type { Hookline } from "../../client/index.ts";
 import { EXIT, usageError } from "../exit-codes.ts";
 import { Failure } from "../failure.ts";
+import { asUtf8 } from "../headers.ts";
 import { plain } from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
 import { collect, LARGEST_PAGE, show } from "./show.ts";
@@ -37,7 +38,7 @@ export async function trigger(
   const body = Buffer.from(body_base64, "base64");
   const response = await fetch(hookline.url + new URL(url).pathname, {
     method,
-    headers,
+    headers: asUtf8(Object.entries(headers)),
     body,
     redirect: "manual",
     signal: AbortSignal.timeout(TIMEOUT_MS),
