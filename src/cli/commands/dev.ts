@@ -12,7 +12,7 @@ export function dev(program: Command) {
     .addHelpText(
       "after",
       `
-ADMIN_TOKEN, ENCRYPTION_KEY and the other settings are read from the environment.
+ADMIN_TOKEN, ENCRYPTION_KEY and the other settings are read from the environment, or else from .dev.vars.
 
 Examples:
   hookline dev

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { fromEnvironment, OPTIONAL_SETTINGS, SECRETS } from "../settings.ts";
 import { announce } from "./address.ts";
+import { readDevVars } from "./dev-vars.ts";
 import { lossyStdout } from "./output.ts";
 import { type Runtime, startRuntime } from "./runtime.ts";
 import { keepSweeping } from "./sweeper.ts";
@@ -18,7 +19,11 @@ export async function serve({ port, state, publicOnly, config }: Options) {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
 
   const output = lossyStdout();
-  const vars = { ...fromEnvironment([...SECRETS, ...OPTIONAL_SETTINGS]), ALLOW_LOOPBACK: String(!publicOnly) };
+  const vars = {
+    ...readDevVars(config, state),
+    ...fromEnvironment([...SECRETS, ...OPTIONAL_SETTINGS]),
+    ALLOW_LOOPBACK: String(!publicOnly),
+  };
   const runtime = await startRuntime({ port, state, config, vars, output });
   announce(state, runtime);
   output.write(welcome(runtime, resolve(state)));

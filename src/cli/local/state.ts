@@ -19,11 +19,15 @@ export async function claimState(directory: string) {
   );
 }
 
+const secretsFile = (directory: string) => join(directory, "secrets.json");
+
+/** The secrets that earlier runs generated in the directory, if any. */
+export const secretsIn = (directory: string) => readSecrets(secretsFile(directory));
+
 /** The directory's own secrets, generated on first use. */
 export function storedSecrets(directory: string) {
-  const file = join(directory, "secrets.json");
-  const stored = readSecrets(file);
+  const stored = secretsIn(directory);
   const secrets = { ADMIN_TOKEN: generateSecret(), ENCRYPTION_KEY: generateSecret(), ...stored };
-  if (!SECRETS.every((name) => name in stored)) writeSecrets(file, secrets);
+  if (!SECRETS.every((name) => name in stored)) writeSecrets(secretsFile(directory), secrets);
   return secrets;
 }
