@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 
 const require = createRequire(import.meta.url);
 
-/** The checkout or the installed package, whether this runs from `src` or from `dist`. */
-const packageRoot = dirname(require.resolve("hookline/package.json"));
+/** The checkout or the installed package, whether this runs from `src` or from `dist`. The Deploy button renames it. */
+const packageRoot = dirname(require.resolve("#package.json"));
 
-export const packageVersion: string = require("hookline/package.json").version;
+export const packageVersion: string = require("#package.json").version;
 
 export const defaultConfigFile = join(packageRoot, "wrangler.toml");

@@ -17,6 +17,8 @@ export interface Variables {
   PORTAL_LOGO?: string;
   PORTAL_COLOR?: string;
   PORTAL_ORIGINS?: string;
+  /** New with each `hookline deploy`, which waits to see it at `/health`. */
+  DEPLOYMENT_ID?: string;
 }
 
 export const VERSION = metadata.version;
@@ -51,6 +53,7 @@ export function readSettings(variables: Variables) {
 
   return {
     problems,
+    deploymentId: read("DEPLOYMENT_ID", /^[\w.-]{1,100}$/, "up to 100 letters, digits and . _ - characters"),
     adminTokenHash: adminToken ? sha256(adminToken) : null,
     encryptionKeys,
     urlRules,

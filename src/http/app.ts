@@ -6,6 +6,7 @@ import { HooklineError } from "../core/errors.ts";
 import { formatBytes, KIB } from "../core/limits.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { errorResponse } from "./errors.ts";
+import { health } from "./health.ts";
 import { receive } from "./inbound/receive.ts";
 import { servePage } from "./pages.ts";
 import { check } from "./request.ts";
@@ -69,7 +70,7 @@ export function createApp(): Hono<AppEnv> {
     errorResponse(c.env, new HooklineError("resource.not_found", "No such route. See /openapi.json."), "unknown"),
   );
 
-  app.get("/health", (c) => c.json({ status: "ok" }));
+  app.get("/health", (c) => health(c.env));
   app.all("/in/:token", (c) => receive(c.env, c.req.raw, c.req.param("token")));
   let document: string | undefined;
   app.get("/openapi.json", () => {

@@ -1,5 +1,6 @@
 import { appending } from "./append.ts";
 import type { MessageLog } from "./message-log.ts";
+import { migrations } from "./migrations.ts";
 import { outbox } from "./outbox.ts";
 import { reading } from "./read.ts";
 import { recording } from "./record.ts";
@@ -17,4 +18,5 @@ export const openMessageLog = (storage: Storage): MessageLog => ({
   ...reading(storage),
   ...totals(storage),
   ...removal(storage),
+  ...migrations(storage),
 });

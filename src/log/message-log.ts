@@ -7,7 +7,7 @@ import type { Origin, OutgoingMessage } from "../core/message.ts";
 import type { MessageKey, SeqRange } from "../core/message-id.ts";
 import type { LogPosition, Routable } from "../core/subscription.ts";
 
-export interface MessageLog extends Appending, Outbox, Recording, Unsent, Reading, Totals, Removal {}
+export interface MessageLog extends Appending, Outbox, Recording, Unsent, Reading, Totals, Removal, Migrations {}
 
 /** Where a project's messages go. The log chooses it, and the project keeps it. */
 export type Shard = number;
@@ -199,4 +199,9 @@ export interface Removal {
   removeOrphans(after: string): Promise<string>;
   /** Closes past hours of usage, and drops the stats from before `time` and whatever else is left over. */
   tidy(time: number): Promise<void>;
+}
+
+export interface Migrations {
+  /** Asks each database for the first migration that it lacks. The answers are apart, since one may never come. */
+  checkMigrations(): { binding: string; missing: Promise<string | undefined> }[];
 }

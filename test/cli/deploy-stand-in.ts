@@ -21,6 +21,7 @@ function refuse(status, code) {
 /** Enough of Cloudflare's API for wrangler to deploy to. It runs the SQL and the Worker that it is sent. */
 export async function startStandIn(folder) {
   const account = { databases: [], queues: [], buckets: [], worker: undefined, crons: [], broken: undefined };
+  Object.assign(account, { subdomain: "stand-in", hasR2: true, plans: ["workers_paid"], serving: undefined });
   const local = { cf: false, defaultPersistRoot: folder };
   const storage = new Miniflare({ ...local, modules: true, script: "export default {}", d1Databases: ["0", "1"] });
   const worker = () => account.worker ?? refuse(404, 10007);
@@ -31,6 +32,7 @@ export async function startStandIn(folder) {
   }
 
   async function upload(request) {
+    if (!account.subdomain) refuse(403, 10063);
     const form = await request.formData();
     const metadata = JSON.parse(form.get("metadata"));
     const isKept = ({ type, name }) =>
@@ -40,8 +42,9 @@ export async function startStandIn(folder) {
     return { id: randomUUID(), deployment_id: randomUUID(), startup_time_ms: 1, resources: { script: {} } };
   }
 
+  /** Answers from the uploaded Worker, or from `account.serving` if an earlier upload still has the traffic. */
   async function health() {
-    const { form, bindings, main_module, compatibility_date, compatibility_flags } = worker();
+    const { form, bindings, main_module, compatibility_date, compatibility_flags } = account.serving ?? worker();
     const named = (type, value) =>
       Object.fromEntries(bindings.filter((b) => b.type.endsWith(type)).map((b) => [b.name, value(b)]));
     const files = [main_module, ...[...form.keys()].filter((name) => ![main_module, "metadata"].includes(name))];
@@ -65,15 +68,14 @@ export async function startStandIn(folder) {
       durableObjects: named("object_namespace", ({ class_name }) => ({ className: class_name, useSQLite: true })),
     });
     const response = await running.dispatchFetch("http://deployed.test/health");
-    return response
-      .text()
-      .finally(() => running.dispose())
-      .then(() => response.ok || refuse(response.status, 0));
+    return new Response(await response.text().finally(() => running.dispose()), response);
   }
 
   const add = (list, item) => list[list.push(item) - 1];
   const routes = {
     "GET /health": health,
+    "GET ": () => ({ id: "test", name: "Acme Ltd" }),
+    "GET /subscriptions": () => account.plans?.map((id) => ({ rate_plan: { id } })) ?? refuse(403, 10000),
     "GET /d1/database": (_, { searchParams }) => (searchParams.get("page") === "1" ? account.databases : []),
     "POST /d1/database": async (request) => add(account.databases, { uuid: randomUUID(), ...(await request.json()) }),
     "POST /d1/database/([^/]+)/query": async (request, _, uuid) => query(uuid, (await request.json()).sql),
@@ -93,7 +95,7 @@ export async function startStandIn(folder) {
     "GET /r2/buckets": () => ({ buckets: account.buckets }),
     "GET /r2/buckets/(.+)": (_, __, name) => account.buckets.find((b) => b.name === name) ?? refuse(404, 10006),
     "POST /r2/buckets": async (request) => add(account.buckets, await request.json()),
-    "GET /workers/subdomain": () => ({ subdomain: "stand-in" }),
+    "GET /workers/subdomain": () => ({ subdomain: account.subdomain ?? refuse(404, 10007) }),
     "GET /workers/scripts": () => (account.worker ? [{ id: "hookline", migration_tag: worker().tag }] : []),
     "GET /workers/services/hookline": () => ({ default_environment: { script: { migration_tag: worker().tag } } }),
     "GET /workers/scripts/hookline/secrets": () =>
@@ -121,8 +123,14 @@ export async function startStandIn(folder) {
     });
     try {
       if (account.broken === call) refuse(403, 10001);
+      if (call.includes(" /r2/") && !account.hasR2) refuse(403, 10042);
+      if (account.forbidden === call || (call !== "GET /health" && !incoming.headers.authorization)) refuse(403, 10000);
       const pattern = Object.keys(routes).find((route) => new RegExp(`^${route}$`).test(call)) ?? refuse(400, 7003);
       const result = await routes[pattern](request, url, ...new RegExp(pattern).exec(call).slice(1));
+      if (result instanceof Response) {
+        const headers = [...result.headers].filter(([name]) => name.startsWith("hookline-"));
+        return response.writeHead(result.status, Object.fromEntries(headers)).end(await result.text());
+      }
       response.end(JSON.stringify({ success: true, errors: [], messages: [], result }));
     } catch ({ status = 400, code, message }) {
       response

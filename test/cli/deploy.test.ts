@@ -3,26 +3,10 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { addressAmong, awaitHealth } from "../../src/cli/deploy/health.ts";
 import { root, scratch, writeConfig } from "../support/files.ts";
-import { hookline, launch } from "../support/process.ts";
 import { receive } from "../support/receive.ts";
-import { startStandIn } from "./deploy-stand-in.ts";
+import { failed, setUp, succeeded } from "./deploy-setup.ts";
 
 vi.setConfig({ testTimeout: 240_000 });
-
-async function setUp() {
-  const cwd = scratch();
-  const cloud = await startStandIn(scratch());
-  // PUBLIC_URL keeps the health check on the stand-in.
-  const deploy = (flags = [], env = {}) =>
-    launch([...hookline, "deploy", "--set", `PUBLIC_URL=${cloud.url}`, ...flags], {
-      cwd,
-      env: { ...cloud.env, ...env },
-    }).ended;
-  return { ...cloud, cwd, deploy };
-}
-
-const succeeded = (text) => ({ code: 0, output: expect.stringContaining(text) });
-const failed = (text) => ({ code: 1, output: expect.stringContaining(text) });
 
 test("installs, resumes after a failure, upgrades, and never replaces the encryption key", async () => {
   const { account, url, cwd, deploy, query, setting } = await setUp();
@@ -67,6 +51,7 @@ test("installs, resumes after a failure, upgrades, and never replaces the encryp
   expect(await deploy(larger)).toEqual(failed("wrangler secret list failed"));
   expect(account.worker).toBe(deployed);
 
+  await query(account.databases[0].uuid, "UPDATE accounts SET sealed = 'a callback secret'");
   Object.assign(account, { worker: undefined, broken: undefined });
   expect(await deploy(larger)).toEqual(failed("Set the old key in the environment"));
   expect(account.worker).toBeUndefined();
@@ -86,7 +71,7 @@ test("a dry run, a bad flag and a weak secret change nothing", async () => {
 
 test("the health check names what it last saw", async () => {
   const { url } = await receive(() => 404);
-  await expect(awaitHealth(url, 2)).rejects.toThrow("is not healthy (status 404)");
+  await expect(awaitHealth(url, 2, "id")).rejects.toThrow("is not healthy (status 404)");
 });
 
 test("the address is a custom domain, else workers.dev", () => {

@@ -60,13 +60,18 @@ export async function createQueues(wrangler: Wrangler) {
   }
 }
 
-/** Whether Hookline has run on this database before. */
-export async function isMigrated(wrangler: Wrangler, binding: string) {
-  const query = "SELECT name FROM sqlite_master WHERE name = 'd1_migrations'";
-  const [{ results }] = JSON.parse(
-    await wrangler.read("d1", "execute", binding, "--remote", "--json", "--command", query),
+/** Whether the first database holds anything that an encryption key may protect. Being migrated is not enough. */
+export async function holdsData(wrangler: Wrangler) {
+  async function findsRow(query: string) {
+    const printed = await wrangler.read("d1", "execute", "DB", "--remote", "--json", "--command", `${query} LIMIT 1`);
+    return JSON.parse(printed)[0].results.length > 0;
+  }
+  return (
+    (await findsRow("SELECT 1 FROM sqlite_master WHERE name = 'projects'")) &&
+    findsRow(
+      "SELECT 1 FROM projects UNION ALL SELECT 1 FROM messages UNION ALL SELECT 1 FROM accounts WHERE sealed IS NOT NULL",
+    )
   );
-  return results.length > 0;
 }
 
 export async function migrateDatabases(wrangler: Wrangler) {

@@ -28,7 +28,7 @@ export class Wrangler {
   }
 
   /** Sets the databases' ids, by binding, and the settings that later commands see. */
-  configure(databaseIds: Record<string, string>, vars: Record<string, string>) {
+  configure(databaseIds: Record<string, string>, vars: Record<string, string>, { sendsEmail = false } = {}) {
     const { config } = this;
     const { rawConfig } = experimental_readRawConfig({ config: config.configPath });
     const copy = {
@@ -42,13 +42,24 @@ export class Wrangler {
       })),
       vars: { ...config.vars, ...vars },
       keep_vars: true,
+      // An account that has not set up email may refuse the binding.
+      send_email: sendsEmail ? config.send_email : [],
     };
     writeFileSync(this.#configFile, JSON.stringify(copy));
   }
 
   /** Runs a command that asks nothing, and returns what it printed. */
-  async read(...args: string[]) {
-    const child = this.#spawn(args, "pipe");
+  read(...args: string[]) {
+    return this.#read(args, { WRANGLER_LOG: "log" });
+  }
+
+  /** As `read`, at a level of detail. Wrangler copies all it prints to a log file, and this one is removed on exit. */
+  readPrivately(level: "log" | "debug", ...args: string[]) {
+    return this.#read(args, { WRANGLER_LOG: level, WRANGLER_LOG_PATH: this.#folder });
+  }
+
+  async #read(args: string[], env: Record<string, string>) {
+    const child = this.#spawn(args, "pipe", { ...env, FORCE_COLOR: "0" });
     const printed = [child.stdout, child.stderr].map((stream) => (stream ? text(stream) : ""));
     const [[code], stdout = "", stderr = ""] = await Promise.all([once(child, "close"), ...printed]);
     if (code !== 0) throw new Failure(`wrangler ${args.join(" ")} failed:\n${`${stderr}${stdout}`.trim()}`);
@@ -81,11 +92,10 @@ export class Wrangler {
     return report.targets;
   }
 
-  #spawn(args: string[], streams: "pipe" | "inherit") {
-    const quiet = streams === "pipe" ? { FORCE_COLOR: "0", WRANGLER_LOG: "log" } : {};
+  #spawn(args: string[], streams: "pipe" | "inherit", env: Record<string, string> = {}) {
     const child = spawn(process.execPath, [BIN, ...args, "--config", this.#configFile], {
       stdio: [streams === "pipe" ? "ignore" : streams, streams, streams],
-      env: { ...process.env, ...quiet, WRANGLER_HIDE_BANNER: "true", WRANGLER_OUTPUT_FILE_PATH: this.#reportFile },
+      env: { ...process.env, ...env, WRANGLER_HIDE_BANNER: "true", WRANGLER_OUTPUT_FILE_PATH: this.#reportFile },
     });
     const end = () => child.kill();
     process.once("exit", end);
