@@ -3,7 +3,7 @@ import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
 import type { paths } from "../../client/schema.ts";
 import { ApiError } from "./error.ts";
-import { account, IS_PORTAL, setToken, token } from "./session.ts";
+import { account, IS_PORTAL, refuseToken, token } from "./session.ts";
 
 /** Every call that does not succeed throws an `ApiError`. */
 export const client = createFetchClient<paths>();
@@ -20,7 +20,7 @@ client.use({
     const error = await ApiError.from(response);
     // An answer to an earlier token, or to one that is only being tried, says nothing about this session.
     if (request.headers.get("authorization") === `Bearer ${token.get()}`) {
-      if (response.status === 401) setToken(null, error.code);
+      if (response.status === 401) refuseToken(error.code);
       if (error.field === "X-Account") account.set(null);
     }
     throw error;

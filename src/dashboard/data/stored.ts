@@ -1,5 +1,23 @@
 import { useSyncExternalStore } from "react";
 
+/** A value that components can follow. */
+export function followed(initial: string | null) {
+  let value = initial;
+  const listeners = new Set<() => void>();
+  function subscribe(listener: () => void) {
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }
+  return {
+    get: () => value,
+    set(next: string | null) {
+      value = next;
+      for (const listener of listeners) listener();
+    },
+    useValue: () => useSyncExternalStore(subscribe, () => value),
+  };
+}
+
 /** A value that outlives a reload, and that components can follow. */
 export function stored(area: "localStorage" | "sessionStorage", key: string) {
   // A browser may deny storage to an embedded page. The value then lasts as long as the page.
@@ -11,26 +29,15 @@ export function stored(area: "localStorage" | "sessionStorage", key: string) {
     }
   }
 
-  let value = withStorage((storage) => storage.getItem(key));
-  const listeners = new Set<() => void>();
-  function subscribe(listener: () => void) {
-    listeners.add(listener);
-    return () => void listeners.delete(listener);
-  }
-
-  function change(next: string | null) {
-    value = next;
-    for (const listener of listeners) listener();
-  }
-  // Signing out in one tab signs out all. Frames of one tab share a session store, but may be different portals.
-  if (area === "localStorage") addEventListener("storage", (event) => event.key === key && change(event.newValue));
+  const current = followed(withStorage((storage) => storage.getItem(key)));
+  // Signing out in one tab signs out all.
+  if (area === "localStorage") addEventListener("storage", (event) => event.key === key && current.set(event.newValue));
 
   return {
-    get: () => value,
+    ...current,
     set(next: string | null) {
       withStorage((storage) => (next === null ? storage.removeItem(key) : storage.setItem(key, next)));
-      change(next);
+      current.set(next);
     },
-    useValue: () => useSyncExternalStore(subscribe, () => value),
   };
 }

@@ -2,21 +2,33 @@ import { Compass, type LucideIcon } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { api, SLOW } from "../data/client.ts";
-import { MeContext } from "../data/session.ts";
+import { ApiError } from "../data/error.ts";
+import { linkRefusal, MeContext, offered, refuseToken, setToken } from "../data/session.ts";
 import type { Me } from "../data/types.ts";
 import { EndpointScreen } from "../endpoints/detail.tsx";
 import { EndpointsScreen } from "../endpoints/list.tsx";
 import { EventTypesScreen } from "../event-types/list.tsx";
 import { LogScreen } from "../log/list.tsx";
 import { MessageDrawer, MessageScreen } from "../log/message.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Boundary } from "./boundary.tsx";
 
-/** Asks who the token is, and goes on asking, so that one that expires or is revoked is noticed. */
-export function SignedIn({ children }: { children(me: Me): ReactNode }) {
+/**
+ * Asks who the token is, and goes on asking, so that one that expires or is revoked is noticed. A link's token replaces
+ * the session's if it `fits` these screens.
+ */
+export function SignedIn({ fits, children }: { fits(me: Me): boolean; children(me: Me): ReactNode }) {
   const query = api.useQuery("get", "/v1/me", {}, SLOW);
-  if (query.data) return <MeContext value={query.data}>{children(query.data)}</MeContext>;
+  const onTrial = offered.useValue();
+  useEffect(() => {
+    // What was cached from an earlier visit proves nothing.
+    if (!onTrial || !query.isFetchedAfterMount) return;
+    if (query.isSuccess && fits(query.data)) setToken(onTrial);
+    else if (query.isSuccess || (query.error instanceof ApiError && query.error.isFinal)) refuseToken();
+  });
+  if (query.data && !onTrial) return <MeContext value={query.data}>{children(query.data)}</MeContext>;
   return (
     <main className="gate">
       <Loaded query={query}>{() => null}</Loaded>
@@ -37,6 +49,17 @@ export function Nav({ sections }: { sections: Section[] }) {
         </Link>
       ))}
     </nav>
+  );
+}
+
+function RefusedLink() {
+  const code = linkRefusal.useValue();
+  if (!code) return null;
+  const title = `The link that you opened ${code === "auth.token_expired" ? "has expired" : "is not valid"}`;
+  return (
+    <Notice tone="warn" title={title} alert>
+      This page still shows what you had open before.
+    </Notice>
   );
 }
 
@@ -62,6 +85,7 @@ export function Screens({ children }: { children: ReactNode }) {
 
   return (
     <main id="content" ref={main} tabIndex={-1}>
+      <RefusedLink />
       <Boundary key={resource}>
         <Switch>
           {children}

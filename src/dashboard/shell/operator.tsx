@@ -1,5 +1,5 @@
 import { BookOpen, Boxes, ChartColumn, Inbox, LogOut, ScrollText, Settings, Tags, Webhook } from "lucide-react";
-import { Route, useLocation } from "wouter";
+import { Route, Router, useLocation } from "wouter";
 import { LONGEST_PAGE } from "../data/catalogues.ts";
 import { api } from "../data/client.ts";
 import { account, setToken, token, useMe } from "../data/session.ts";
@@ -80,8 +80,11 @@ export default function Operator() {
   const [current, actAs] = [token.useValue(), account.useValue()];
   if (!current) return <SignIn />;
   return (
-    <SignedIn key={`${current} ${actAs}`}>
-      {({ role }) => (WRONG_KIND[role] ? <SignIn problem={WRONG_KIND[role]} /> : <Dashboard />)}
-    </SignedIn>
+    // A link names the account for when it is opened in a new tab.
+    <Router hrefs={(href) => (actAs ? `${href}#account=${actAs}` : href)}>
+      <SignedIn key={`${current} ${actAs}`} fits={({ role }) => !WRONG_KIND[role]}>
+        {({ role }) => (WRONG_KIND[role] ? <SignIn problem={WRONG_KIND[role]} /> : <Dashboard />)}
+      </SignedIn>
+    </Router>
   );
 }

@@ -9,7 +9,7 @@ import { productName } from "../ui/product.ts";
 import { Empty } from "../ui/states.tsx";
 import { Brand } from "./brand.tsx";
 import { Nav, Screens, type Section, SignedIn, SkipLink } from "./frame.tsx";
-import { applyBrandColor, ThemeButton } from "./theme.tsx";
+import { applyBrandColor, imposed, ThemeButton } from "./theme.tsx";
 
 const SECTIONS: Section[] = [
   ["/endpoints", "Endpoints", Webhook],
@@ -62,12 +62,25 @@ function CustomerScreens({ project }: { project: string }) {
   );
 }
 
+/** The address with the theme that the embedding page asked for, so that a reload keeps it. */
+function themed(href: string) {
+  const { pathname, searchParams } = new URL(href, location.href);
+  if (!imposed) return href;
+  searchParams.set("theme", imposed);
+  return `${pathname}?${searchParams}`;
+}
+
 export default function Portal() {
   const current = token.useValue();
   if (!current) return <Closed />;
   return (
-    <Router base="/portal">
-      <SignedIn key={current}>
+    <Router
+      base="/portal"
+      // Only a new tab follows the link itself. No browser sends a fragment to a server, even in a Referer.
+      hrefs={(href) => `${themed(href)}#token=${current}`}
+      aroundNav={(navigate, to, options) => navigate(themed(to), { ...options, state: history.state })}
+    >
+      <SignedIn key={current} fits={({ project }) => Boolean(project)}>
         {({ project }) => (project ? <CustomerScreens project={projectLabel(project)} /> : <Closed />)}
       </SignedIn>
     </Router>

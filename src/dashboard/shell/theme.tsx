@@ -11,7 +11,7 @@ const THEMES = [
 const chosen = stored("localStorage", "hookline.theme");
 
 /** A page that embeds the portal can ask for its own theme. */
-const imposed = new URLSearchParams(location.search).get("theme");
+export const imposed = new URLSearchParams(location.search).get("theme");
 
 export function applyTheme() {
   document.documentElement.dataset.theme = imposed ?? chosen.get() ?? "system";
