@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { readConfig } from "../../src/cli/config.ts";
 import { root, scratch } from "../support/files.ts";
 import { launch } from "../support/process.ts";
 import { failed, setUp, succeeded } from "./deploy-setup.ts";
@@ -48,7 +49,7 @@ test("a failed first deploy can be finished from another folder, and an old or b
 test("the email binding is uploaded only while there is a sender, also one kept from before", async () => {
   const { account, deploy } = await setUp();
   async function bindsEmail(flags) {
-    expect(await deploy(flags)).toEqual(succeeded("Plan     Workers Paid"));
+    expect(await deploy(flags)).toEqual(succeeded("Hookline is running"));
     return account.worker.bindings.some(({ type }) => type === "send_email");
   }
   expect(await bindsEmail([])).toBe(false);
@@ -68,4 +69,15 @@ test("a package that the Deploy button has renamed still runs", async () => {
   const run = (...args) => launch([process.execPath, "dist/cli/main.js", ...args], { cwd: copy, env }).ended;
   expect(await run("--version")).toEqual(succeeded(manifest.version));
   expect(await run("deploy", "--dry-run")).toEqual(succeeded("Total Upload"));
+});
+
+test("an upgrade binds every configured object class, and applies only the object migrations that are new", async () => {
+  const { account, deploy } = await setUp();
+  const { durable_objects, migrations } = readConfig(join(root, "wrangler.toml"));
+  account.worker = { bindings: [], tag: migrations[0].tag };
+  expect(await deploy()).toEqual(succeeded("Plan     Workers Paid"));
+  const bound = account.worker.bindings.filter(({ type }) => type === "durable_object_namespace");
+  expect(bound).toMatchObject(durable_objects.bindings);
+  const steps = migrations.slice(1).map(({ tag: _, ...step }) => step);
+  expect(account.worker.migrations).toEqual({ old_tag: migrations[0].tag, new_tag: migrations.at(-1).tag, steps });
 });
