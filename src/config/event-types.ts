@@ -1,5 +1,6 @@
-import { notFound } from "../core/errors.ts";
-import { compileSchema } from "../core/payload-schema.ts";
+import { HooklineError, notFound } from "../core/errors.ts";
+import { Budget, OverBudget } from "../core/schema/budget.ts";
+import { checkAgainst, checkSchema, loadSchema } from "../core/schema/payload-schema.ts";
 import type { Needs } from "../dependencies.ts";
 import * as store from "./event-types.queries.ts";
 import type { EventType } from "./schema.ts";
@@ -9,8 +10,7 @@ export async function saveEventType(
   deps: Needs<"cache" | "clock" | "db" | "ids">,
   entry: Omit<EventType, "id" | "createdAt">,
 ): Promise<EventType> {
-  const check = entry.schema === null ? null : compileSchema(entry.schema);
-  if (entry.example !== null) check?.(entry.example, "example");
+  if (entry.schema !== null) checkSchema(entry.schema, entry.example);
   const identity = { id: deps.ids.next("evt"), createdAt: deps.clock.now() };
   const saved = await store.saveEventType(deps.db, { ...entry, ...identity });
   deps.cache.clear(entry.accountId);
@@ -26,12 +26,42 @@ export async function deleteEventType(deps: Needs<"cache" | "db">, accountId: st
   if (!deleted) throw notFound("event type");
 }
 
-/** Each type's check, or null where it has no schema. Possibly a few seconds old. */
-export const cachedChecks = (deps: Needs<"cache" | "db">, accountId: string, types: string[]) =>
-  deps.cache.getMany(`schema ${accountId}`, types, async (missing) => {
+/** A generous estimate of the memory that a compiled schema keeps, for each step of compiling it. */
+const BYTES_PER_STEP = 2;
+
+/** Runs `work`, and refuses the request if the type's schema takes it past its budget. */
+function loading<T>(type: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof OverBudget)) throw error;
+    throw new HooklineError(
+      "request.invalid",
+      `It is too much work to load the schema of ${type}. The limit for one request was reached on ${error.message}. Send fewer types at once, or simplify the schema.`,
+    );
+  }
+}
+
+/**
+ * Gives one request its check, which throws unless a payload matches its type's schema, if it has one. All of the
+ * request's payloads share one budget. The schemas are possibly a few seconds old.
+ */
+export async function payloadCheck(deps: Needs<"cache" | "db">, accountId: string, types: string[]) {
+  const cached = await deps.cache.getMany(`schema ${accountId}`, types, async (missing) => {
     const entries = await store.findEventTypes(deps.db, accountId, missing);
+    const compiling = new Budget();
     return missing.map((type) => {
-      const schema = entries.find((entry) => entry.type === type)?.schema;
-      return [type, { accountId, check: schema ? compileSchema(schema) : null }] as const;
+      const json = entries.find((entry) => entry.type === type)?.schema;
+      const schema = json ? loading(type, () => loadSchema(json, compiling)) : undefined;
+      return [type, { accountId, schema, heapBytes: BYTES_PER_STEP * (schema?.steps ?? 0) }] as const;
     });
   });
+  const budget = new Budget();
+  // Half, as compiling is seldom needed. Every request pays it, so that no payload's verdict depends on the cache.
+  for (const [type, { schema }] of cached)
+    loading(type, () => budget.spend((schema?.steps ?? 0) / 2, "the schemas' size"));
+  return (type: string, json: string, field: string): void => {
+    const schema = cached.get(type)?.schema;
+    if (schema) checkAgainst(schema, json, field, budget);
+  };
+}

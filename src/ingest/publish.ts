@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { accountWithSecret } from "../config/callback-secret.ts";
-import { cachedChecks } from "../config/event-types.ts";
+import { payloadCheck } from "../config/event-types.ts";
 import { cachedProjects } from "../config/projects.ts";
 import { DAY } from "../core/clock.ts";
 import { wrap } from "../core/envelope.ts";
@@ -89,9 +89,9 @@ export async function publish(
   { isBatch, idempotencyKey }: { isBatch: boolean; idempotencyKey?: string },
 ): Promise<Published[]> {
   const references = publications.map(({ project }) => project);
-  const [projects, checks] = await Promise.all([
+  const [projects, checkSchema] = await Promise.all([
     cachedProjects(deps, accountId, references),
-    cachedChecks(
+    payloadCheck(
       deps,
       accountId,
       publications.map(({ type }) => type),
@@ -109,7 +109,7 @@ export async function publish(
       throw invalid(`${at}deliverAt`, `This is more than ${LIMITS.deliverAheadMs / DAY} days ahead.`);
     }
     const given = checkPayload(publication.payload, `${at}payload`);
-    checks.get(type)?.check?.(given, `${at}payload`);
+    checkSchema(type, given, `${at}payload`);
     const payload = redact(given, project.redact);
     const eventId = identity.eventId(index, publication.eventId);
     return {
@@ -135,7 +135,7 @@ export async function publishAccountEvent(deps: Deps, accountId: string, event: 
   const { type } = event;
   if (isOwnEventType(type)) throw invalid("type", "Only Hookline itself publishes this type.");
   const payload = checkPayload(event.payload, "payload");
-  (await cachedChecks(deps, accountId, [type])).get(type)?.check?.(payload, "payload");
+  (await payloadCheck(deps, accountId, [type]))(type, payload, "payload");
   const identity = identify(deps, `${accountId}/events`, idempotencyKey);
   const eventId = identity.eventId(0, event.eventId);
   const body = wrap("event", { eventId, type, time: deps.clock.now(), payload });
