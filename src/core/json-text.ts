@@ -40,11 +40,12 @@ export const elements = (array: string): string[] =>
 /** Removes the members with these names at any depth, and leaves every other character as it was. */
 export function redact(json: string, names: string[]): string {
   if (names.length === 0) return json;
+  const unwanted = new Set(names);
   const kept: string[] = [];
   let copied = 0;
   for (let at = json.indexOf('"'); at !== -1; ) {
     let end = endOfString(json, at);
-    if (json[skipSpace(json, end)] === ":" && names.includes(nameAt(json, at, end))) {
+    if (json[skipSpace(json, end)] === ":" && unwanted.has(nameAt(json, at, end))) {
       const value = valueAfterName(json, end);
       const next = afterValue(json, value);
       end = value.end;

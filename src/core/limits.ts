@@ -9,6 +9,8 @@ export const LIMITS = {
   batchBytes: 4 * MIB,
   batchMessages: 100,
   jsonDepth: 200,
+  /** The objects, arrays and members of one request. Parsed, each takes dozens of bytes. */
+  jsonParts: 500_000,
   endpointsPerProject: 500,
   /** An endpoint's event types, sources and account events as JSON, and those of all of a project's endpoints. */
   subscriptionBytes: 32 * KIB,

@@ -1,6 +1,7 @@
 import type { z } from "@hono/zod-openapi";
 import { HooklineError, invalid } from "../core/errors.ts";
 import { findMistake } from "./json-mistake.ts";
+import { checkJsonShape } from "./json-shape.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
@@ -13,6 +14,7 @@ export function parseJson(bytes: Uint8Array): { text: string; value: unknown } {
     throw new HooklineError("request.unreadable", "The request body is not UTF-8 text.");
   }
   const text = written.trim() || "{}";
+  checkJsonShape(text);
   try {
     return { text, value: JSON.parse(text) };
   } catch {
@@ -34,13 +36,17 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return meant ? { ...meant, path: [...issue.path, ...meant.path] } : issue;
 }
 
-const sayMissing = (issue: { input?: unknown }) => (issue.input === undefined ? "This field is required." : undefined);
+function wordsFor({ code, input }: { code: string; input?: unknown }): string | undefined {
+  // Zod's own words list every unknown key, and there can be hundreds of thousands.
+  if (code === "unrecognized_keys") return "Unknown field.";
+  return input === undefined ? "This field is required." : undefined;
+}
 
 /** Its field is spelt as the caller typed it. */
 export class UnknownField extends HooklineError {}
 
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: sayMissing });
+  const result = schema.safeParse(value, { error: wordsFor });
   if (result.success) return result.data;
   // A misspelt field is also a missing one, and the spelling is the better clue.
   const issues = result.error.issues.map(innermost);

@@ -56,7 +56,7 @@ export const TOO_COSTLY = {
 export const TOO_COSTLY_TO_SAVE = {
   "references that double on every payload": { $defs: doubled(true).$defs, $ref: "#/$defs/d0" },
   "very many subschemas": { allOf: list(80_000, () => ({})) },
-  "very many references": { $defs: { a: true }, allOf: list(10_000, () => ({ $ref: "#/$defs/a" })) },
+  "very many references": { $defs: { a: { $anchor: "a" } }, allOf: list(18_000, () => ({ $ref: "#a" })) },
   "many subschemas under a long name": { properties: { [long.slice(0, 100_000)]: { allOf: list(5000, () => ({})) } } },
   "nested ids": nest(90, (inner, _, index) => ({ $id: `n${index}/`, not: inner }), { allOf: list(3000, () => ({})) }),
   "nested repeats in a pattern": { pattern: "((((a|b){1000}){1000}){1000})" },

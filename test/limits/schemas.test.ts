@@ -10,7 +10,7 @@ let types = 0;
 async function withSchema(schema, { isStored = false } = {}) {
   const type = `type.${types++}`;
   await hookline.api.put(`/v1/event-types/${type}`, isStored ? {} : { schema });
-  if (isStored) await hookline.sql("update event_types set schema = ? where type = ?", JSON.stringify(schema), type);
+  if (isStored) await hookline.sql("update event_types set schema = ? where type = ?", [JSON.stringify(schema), type]);
   const { id: project } = await hookline.project();
   return async (...payloads) => {
     const messages = payloads.map((payload) => ({ project, type, payload }));

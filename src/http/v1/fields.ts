@@ -60,11 +60,15 @@ export function windowOf({ since, until }: { since?: number; until?: number }): 
   return seqRange(since, until);
 }
 
-/** Any JSON value. Its text is taken from the request as written, with `jsonText`. */
-export const Json = z
-  .unknown()
-  .nonoptional("This field is required.")
-  .openapi({ description: "Any JSON value. Its text is kept as written." });
+/**
+ * Any JSON value, whose text is taken from the request as written, with `jsonText`. The parsed value becomes null, as
+ * it can take twenty times the text's memory for as long as the request lasts.
+ */
+export const Verbatim = z.unknown().overwrite((value) => (value === undefined ? value : null));
+
+export const Json = Verbatim.nonoptional("This field is required.").openapi({
+  description: "Any JSON value. Its text is kept as written.",
+});
 
 /** The text of a member that validation has shown to be there. */
 export const jsonText = (object: string, name: string): Slice => member(object, name) as Slice;

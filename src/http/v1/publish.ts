@@ -5,7 +5,17 @@ import { formatBytes, LIMITS } from "../../core/limits.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
 import type { Dependencies } from "../../dependencies.ts";
 import * as service from "../../ingest/publish.ts";
-import { EventTypeName, Json, jsonText, PAYLOAD_LIMIT, Reference, TimeInput, Timestamp, Url } from "./fields.ts";
+import {
+  EventTypeName,
+  Json,
+  jsonText,
+  PAYLOAD_LIMIT,
+  Reference,
+  TimeInput,
+  Timestamp,
+  Url,
+  Verbatim,
+} from "./fields.ts";
 import { operation } from "./operation.ts";
 
 const EventInput = z.strictObject({
@@ -138,7 +148,7 @@ export const publishOperations = [
       body: z
         .strictObject({
           webhook_url: Url,
-          body: z.unknown().optional().describe("Any JSON value, sent as written. Required unless `dry_run`."),
+          body: Verbatim.optional().describe("Any JSON value, sent as written. Required unless `dry_run`."),
           dry_run: z.boolean().optional().describe("Only check the URL, as when the job is submitted."),
         })
         .refine(({ body, dry_run }) => dry_run || body !== undefined, {

@@ -3,7 +3,7 @@ import { recoverEndpoint, resendMessage } from "../../actions/replay.ts";
 import { sendTest } from "../../actions/test-send.ts";
 import { getEndpoint } from "../../config/endpoints.ts";
 import { member } from "../../core/json-text.ts";
-import { EventTypeName, PAYLOAD_LIMIT, Reference, TimeInput, windowOf } from "./fields.ts";
+import { EventTypeName, PAYLOAD_LIMIT, Reference, TimeInput, Verbatim, windowOf } from "./fields.ts";
 import { operation } from "./operation.ts";
 
 const Count = z.object({ count: z.int() }).openapi("Count");
@@ -79,7 +79,7 @@ export const replayOperations = [
       body: z
         .strictObject({
           type: EventTypeName,
-          payload: z.unknown().describe("The event type's example unless given."),
+          payload: Verbatim.describe("The event type's example unless given."),
           check_signature: z
             .boolean()
             .describe("Also send a wrongly signed request, which the receiver should refuse."),
