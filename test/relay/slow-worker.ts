@@ -15,7 +15,7 @@ async function whenFree(call) {
 const stalling = (real) => ({
   real,
   bind: (...values) => stalling(real.bind(...values)),
-  ...Object.fromEntries(["all", "raw", "run"].map((name) => [name, () => whenFree(() => real[name]())])),
+  ...Object.fromEntries(["all", "first", "raw", "run"].map((name) => [name, () => whenFree(() => real[name]())])),
 });
 
 function wrap({ DB, BODIES, ...rest }) {
