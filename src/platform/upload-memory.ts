@@ -99,8 +99,20 @@ export class UploadMemory {
     return this.waiting.values().next().value;
   }
 
+  /** A large upload whose sender has just stalled does not race another sender's, which could lose time after time. */
+  private standsBack(upload: Upload): boolean {
+    const { room, sender } = upload;
+    if (room.isSmall(upload) || this.stallsOf(sender) === 0) return false;
+    const now = this.clock.now();
+    for (const other of this.unfinished) {
+      const isRival = other.room === room && other.held > 0 && !room.isSmall(other);
+      if (isRival && this.stallsOf(other.sender) === 0 && !other.hasStalled(now, 0)) return true;
+    }
+    return false;
+  }
+
   private grant(upload: Upload): boolean {
-    if (!upload.room.grow(upload, upload.wanted)) return false;
+    if (this.standsBack(upload) || !upload.room.grow(upload, upload.wanted)) return false;
     if (this.waiting.delete(upload)) {
       upload.enter("arriving", this.clock.now());
       upload.wake();
