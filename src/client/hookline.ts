@@ -44,6 +44,7 @@ export function createClient(clientOptions: ClientOptions) {
       update: route("patch", "/v1/projects/{project}"),
       delete: route("delete", "/v1/projects/{project}"),
       createPortalLink: route("post", "/v1/projects/{project}/portal-links"),
+      countExpiring: route("get", "/v1/projects/{project}/expiring"),
     },
     endpoints: {
       create: route("post", "/v1/projects/{project}/endpoints"),

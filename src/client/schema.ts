@@ -105,8 +105,31 @@ export interface paths {
         delete: operations["deleteProject"];
         options?: never;
         head?: never;
-        /** Change a project */
+        /**
+         * Change a project
+         * @description A `policy` that does not name `retention_days` keeps the project's retention.
+         */
         patch: operations["updateProject"];
+        trace?: never;
+    };
+    "/v1/projects/{project}/expiring": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count the messages that a shorter retention would remove
+         * @description Those with a pending delivery are counted too, and go once it has ended.
+         */
+        get: operations["countExpiringMessages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/v1/projects/{project}/portal-links": {
@@ -195,7 +218,7 @@ export interface paths {
         head?: never;
         /**
          * Change, pause or enable an endpoint
-         * @description Changes apply to retries that are already waiting. A new `secret` or `signature` is a rotation with a 24-hour overlap.
+         * @description Changes apply to retries that are already waiting. A new `secret` or `signature` is a rotation with a 24-hour overlap. A `url` with another origin needs the custom headers and URL credentials given again, or removed.
          */
         patch: operations["updateEndpoint"];
         trace?: never;
@@ -308,7 +331,7 @@ export interface paths {
         options?: never;
         head?: never;
         /**
-         * Change a source's name, secret or settings
+         * Change a source's name, uid, secret or settings
          * @description After a new `secret`, the previous one is accepted for 24 hours too. Null removes a value.
          */
         patch: operations["updateSource"];
@@ -842,6 +865,10 @@ export interface components {
             redact: string[];
             /** Format: email */
             notify_email: string | null;
+            /** @description Your own names and values: at most 50 entries, and 4 KiB as JSON. A change replaces them all. */
+            metadata: {
+                [key: string]: string;
+            };
             effective_policy: components["schemas"]["Policy"];
             /** Format: date-time */
             created_at: string;
@@ -880,6 +907,11 @@ export interface components {
             grace_seconds: number;
             retention_days: number;
         };
+        ExpiringMessages: {
+            count: number;
+            /** @description The count stops at 100000. */
+            has_more: boolean;
+        };
         PortalLink: {
             url: string;
             token: string;
@@ -900,6 +932,8 @@ export interface components {
         Endpoint: {
             id: string;
             project_id: string;
+            /** @description Your own id for the endpoint, unique in its project. */
+            uid: string | null;
             /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
             url: string;
             description: string | null;
@@ -909,7 +943,7 @@ export interface components {
             sources: string[];
             /** @description Exact types of account events. */
             account_events: string[];
-            /** @description Values are masked in reads. A mask sent back keeps its value. */
+            /** @description Values are masked in reads. A mask sent back keeps its value, unless the URL's origin changes. */
             custom_headers: {
                 [key: string]: string;
             };
@@ -939,6 +973,10 @@ export interface components {
             /** Format: email */
             notify_email: string | null;
             is_active: boolean;
+            /** @description Your own names and values: at most 50 entries, and 4 KiB as JSON. A change replaces them all. */
+            metadata: {
+                [key: string]: string;
+            };
             effective_policy: components["schemas"]["Policy"];
             /** @enum {string|null} */
             disabled_reason: "manual" | "gone" | "failing" | null;
@@ -950,6 +988,8 @@ export interface components {
              * @description Set only on a listener, which is deleted then unless it is connected.
              */
             expires_at: string | null;
+            /** @description What is probably a mistake, in plain words. */
+            warnings: string[];
             /** Format: date-time */
             created_at: string;
         };
@@ -991,6 +1031,8 @@ export interface components {
         Source: {
             id: string;
             project_id: string;
+            /** @description Your own id for the source, unique in its project. */
+            uid: string | null;
             provider: components["schemas"]["ProviderName"];
             name: string | null;
             /** @description Give this to the provider. Its path is `/in/TOKEN`. */
@@ -1064,6 +1106,10 @@ export interface components {
              * @description Until then the previous secret signs as well.
              */
             previous_secret_expires_at: string | null;
+        };
+        RotatedSecret: components["schemas"]["Secret"] & {
+            /** @description Present if the given secret may not have been read as it was meant. */
+            warnings?: string[];
         };
         Message: {
             id: string;
@@ -1500,7 +1546,10 @@ export interface operations {
     createProject: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -1517,6 +1566,10 @@ export interface operations {
                     redact?: string[];
                     /** Format: email */
                     notify_email?: string | null;
+                    /** @description Your own names and values: at most 50 entries, and 4 KiB as JSON. A change replaces them all. */
+                    metadata?: {
+                        [key: string]: string;
+                    };
                 };
             };
         };
@@ -1623,6 +1676,10 @@ export interface operations {
                     redact?: string[];
                     /** Format: email */
                     notify_email?: string | null;
+                    /** @description Your own names and values: at most 50 entries, and 4 KiB as JSON. A change replaces them all. */
+                    metadata?: {
+                        [key: string]: string;
+                    };
                 };
             };
         };
@@ -1647,10 +1704,47 @@ export interface operations {
             };
         };
     };
+    countExpiringMessages: {
+        parameters: {
+            query?: {
+                /** @description The project's own unless given. */
+                retention_days?: number;
+            };
+            header?: never;
+            path: {
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExpiringMessages"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     createPortalLink: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 project: string;
             };
@@ -1727,8 +1821,9 @@ export interface operations {
                 cursor?: string;
                 /** @description `attention` is off or failing. */
                 state?: "active" | "off" | "attention";
-                /** @description Part of the URL, the description or the id. */
+                /** @description Part of the URL, the description, the uid or the id. */
                 search?: string;
+                uid?: string;
                 /** @description Adds the last 24 hours of attempts to each endpoint. */
                 include?: "activity";
             };
@@ -1768,7 +1863,10 @@ export interface operations {
     createEndpoint: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 project: string;
             };
@@ -1777,6 +1875,8 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    /** @description Your own id for the endpoint, unique in its project. */
+                    uid?: string | null;
                     /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
                     url: string;
                     description?: string | null;
@@ -1786,7 +1886,7 @@ export interface operations {
                     sources?: string[];
                     /** @description Exact types of account events. */
                     account_events?: string[];
-                    /** @description Values are masked in reads. A mask sent back keeps its value. */
+                    /** @description Values are masked in reads. A mask sent back keeps its value, unless the URL's origin changes. */
                     custom_headers?: {
                         [key: string]: string;
                     };
@@ -1816,6 +1916,10 @@ export interface operations {
                     /** Format: email */
                     notify_email?: string | null;
                     is_active?: boolean;
+                    /** @description Your own names and values: at most 50 entries, and 4 KiB as JSON. A change replaces them all. */
+                    metadata?: {
+                        [key: string]: string;
+                    };
                     /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
                     secret?: string;
                 };
@@ -1850,8 +1954,9 @@ export interface operations {
                 cursor?: string;
                 /** @description `attention` is off or failing. */
                 state?: "active" | "off" | "attention";
-                /** @description Part of the URL, the description or the id. */
+                /** @description Part of the URL, the description, the uid or the id. */
                 search?: string;
+                uid?: string;
                 /** @description Adds the last 24 hours of attempts to each endpoint. */
                 include?: "activity";
             };
@@ -1964,6 +2069,8 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": {
+                    /** @description Your own id for the endpoint, unique in its project. */
+                    uid?: string | null;
                     /** @description Public https. A `user:password@` becomes Basic auth, and is masked in reads. */
                     url?: string;
                     description?: string | null;
@@ -1973,7 +2080,7 @@ export interface operations {
                     sources?: string[];
                     /** @description Exact types of account events. */
                     account_events?: string[];
-                    /** @description Values are masked in reads. A mask sent back keeps its value. */
+                    /** @description Values are masked in reads. A mask sent back keeps its value, unless the URL's origin changes. */
                     custom_headers?: {
                         [key: string]: string;
                     };
@@ -2003,6 +2110,10 @@ export interface operations {
                     /** Format: email */
                     notify_email?: string | null;
                     is_active?: boolean;
+                    /** @description Your own names and values: at most 50 entries, and 4 KiB as JSON. A change replaces them all. */
+                    metadata?: {
+                        [key: string]: string;
+                    };
                     /** @description Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64. */
                     secret?: string;
                 };
@@ -2032,7 +2143,10 @@ export interface operations {
     createListener: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 project: string;
             };
@@ -2142,6 +2256,9 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the previous page. */
                 cursor?: string;
+                /** @description Part of the name, the provider, the uid or the id. */
+                search?: string;
+                uid?: string;
             };
             header?: never;
             path: {
@@ -2177,7 +2294,10 @@ export interface operations {
     createSource: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 project: string;
             };
@@ -2186,6 +2306,8 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    /** @description Your own id for the source, unique in its project. */
+                    uid?: string | null;
                     name?: string | null;
                     /** @description The provider's secret or public key. Events are refused until it is set. */
                     secret?: string | null;
@@ -2236,6 +2358,9 @@ export interface operations {
                 limit?: number;
                 /** @description The `next_cursor` of the previous page. */
                 cursor?: string;
+                /** @description Part of the name, the provider, the uid or the id. */
+                search?: string;
+                uid?: string;
             };
             header?: never;
             path?: never;
@@ -2338,6 +2463,8 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": {
+                    /** @description Your own id for the source, unique in its project. */
+                    uid?: string | null;
                     name?: string | null;
                     /** @description The provider's secret or public key. Events are refused until it is set. */
                     secret?: string | null;
@@ -2384,7 +2511,10 @@ export interface operations {
     rotateSourceUrl: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -2527,7 +2657,10 @@ export interface operations {
     rotateEndpointSecret: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -2550,7 +2683,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Secret"];
+                    "application/json": components["schemas"]["RotatedSecret"];
                 };
             };
             /** @description An error */
@@ -2596,7 +2729,10 @@ export interface operations {
     rotateCallbackSecret: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -2617,7 +2753,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Secret"];
+                    "application/json": components["schemas"]["RotatedSecret"];
                 };
             };
             /** @description An error */
@@ -2851,7 +2987,10 @@ export interface operations {
     retryMessage: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 id: string;
             };
@@ -3174,7 +3313,10 @@ export interface operations {
     createAccount: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -3324,7 +3466,10 @@ export interface operations {
     createApiKey: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat of a request with the same key returns the first result. */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };

@@ -2,6 +2,7 @@ import { timingSafeEqual } from "node:crypto";
 import { SECOND } from "../core/clock.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
 import { sha256 } from "../core/ids.ts";
+import { maskQuery } from "../core/url-masks.ts";
 import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
 import { DEFAULT_ACCOUNT_ID, findAccount, findApiKey } from "./accounts.queries.ts";
@@ -36,6 +37,10 @@ const sameHash = (a: string, b: string) => timingSafeEqual(utf8(a), utf8(b));
 const unauthorized = (message: string) => new HooklineError("auth.unauthorized", message);
 
 export const forbidden = (message: string, field?: string) => new HooklineError("auth.forbidden", message, field);
+
+export const seesSecrets = ({ role }: Caller): boolean => role !== "portal_read_only";
+
+export const urlAsSeenBy = (caller: Caller, url: string): string => (seesSecrets(caller) ? url : maskQuery(url));
 
 export const endpointScope = ({ accountId, portal }: Caller): EndpointScope =>
   portal ? { accountId, projectId: portal.projectId, portal: true } : { accountId };

@@ -2,6 +2,7 @@ import { notFound } from "../core/errors.ts";
 import type { Needs } from "../dependencies.ts";
 import { newApiKey } from "./access.ts";
 import * as store from "./accounts.queries.ts";
+import { createOnce } from "./create-once.ts";
 import type { Account, ApiKey } from "./schema.ts";
 import { syncTargets } from "./sync.ts";
 
@@ -20,8 +21,8 @@ export async function createAccount(deps: Deps, fields: AccountFields) {
     version: 1,
   };
   const { key, token } = newApiKey(deps, account.id, "First key", "full");
-  await store.insertAccount(deps.db, account, key);
-  return { account, token };
+  const insert = () => store.insertAccount(deps.db, account, key).then(() => account);
+  return { account: await createOnce(insert, () => store.findAccount(deps.db, account.id)), token };
 }
 
 export async function getAccount(deps: Needs<"db">, id: string): Promise<Account> {
@@ -40,9 +41,9 @@ export const freeQuotaOf = (deps: Needs<"settings">, account: Account): number =
   account.freeQuota ?? deps.settings.freeQuota;
 
 export async function createApiKey(deps: Deps, accountId: string, name: string | null, scope: ApiKey["scope"]) {
-  const created = newApiKey(deps, accountId, name, scope);
-  await store.insertApiKey(deps.db, created.key);
-  return created;
+  const { key, token } = newApiKey(deps, accountId, name, scope);
+  const insert = () => store.insertApiKey(deps.db, key).then(() => key);
+  return { key: await createOnce(insert, () => store.findApiKey(deps.db, key.id)), token };
 }
 
 /** Returns once the listeners that it connected have been cut off. */

@@ -1,8 +1,10 @@
 import { and, desc, eq, getTableColumns, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
 import type { Health } from "../core/health.ts";
 import type { LogPosition } from "../core/subscription.ts";
-import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
+import { among, beforeCursor, type ConfigDb, equalsIfGiven, explainUidTaken, type IdPage, mentions } from "./db.ts";
 import { addFollowUps } from "./follow-ups.queries.ts";
+import { releaseId } from "./request-keys.queries.ts";
 import { apiKeys, type Endpoint, endpoints, projects } from "./schema.ts";
 import { endSubscription, fitsInProject, sizeOf } from "./subscriptions.queries.ts";
 
@@ -14,10 +16,10 @@ export interface EndpointScope {
   portal?: boolean;
 }
 
-const inScope = ({ accountId, projectId, portal }: EndpointScope) =>
+export const inScope = ({ accountId, projectId, portal }: EndpointScope) =>
   and(
     eq(endpoints.accountId, accountId),
-    projectId === undefined ? undefined : eq(endpoints.projectId, projectId),
+    equalsIfGiven(endpoints.projectId, projectId),
     portal ? and(eq(endpoints.sources, []), eq(endpoints.accountEvents, []), isNull(endpoints.expiresAt)) : undefined,
   );
 
@@ -31,7 +33,12 @@ const STATES = { active: not(isOff), off: isOff, attention: or(isOff, isFailing)
 export interface EndpointFilter {
   state?: keyof typeof STATES;
   search?: string;
+  uid?: string;
+  /** Otherwise `search` stops where a URL's masked part starts, as it could be used to guess that part. */
+  searchesQuery: boolean;
 }
+
+const urlWithoutQuery = sql`substr(${endpoints.url}, 1, instr(replace(${endpoints.url}, '#', '?') || '?', '?') - 1)`;
 
 const withProject = (db: ConfigDb) =>
   db
@@ -40,17 +47,23 @@ const withProject = (db: ConfigDb) =>
     .innerJoin(projects, eq(projects.id, endpoints.projectId));
 
 /** False if the project is gone or full. One statement decides, so racing calls cannot pass it. */
-export async function insertEndpoint(db: ConfigDb, endpoint: Endpoint, limit: number): Promise<boolean> {
+export async function insertEndpoint(
+  db: ConfigDb,
+  endpoint: Endpoint,
+  limit: number,
+  alongside: BatchItem<"sqlite">[],
+): Promise<boolean> {
   const values = Object.entries(getTableColumns(endpoints)).map(([key, column]) =>
     sql.param(endpoint[key as keyof Endpoint], column),
   );
   const siblings = db.$count(endpoints, eq(endpoints.projectId, endpoint.projectId));
-  const inserted = await db
+  const insert = db
     .insert(endpoints)
     .select(
       sql`select ${sql.join(values, sql`, `)} from ${projects} where ${projects.id} = ${endpoint.projectId} and ${siblings} < ${limit} and ${fitsInProject(endpoint)}`,
     )
     .returning({ id: endpoints.id });
+  const [inserted] = await db.batch([insert, ...alongside]).catch(explainUidTaken);
   return inserted.length > 0;
 }
 
@@ -60,13 +73,22 @@ export const findEndpoint = (db: ConfigDb, id: string, scope?: EndpointScope) =>
     .where(and(eq(endpoints.id, id), scope && inScope(scope)))
     .get();
 
-export const listEndpoints = (db: ConfigDb, scope: EndpointScope, page: IdPage, { state, search }: EndpointFilter) =>
+export const listEndpoints = (
+  db: ConfigDb,
+  scope: EndpointScope,
+  page: IdPage,
+  { state, search, uid, searchesQuery }: EndpointFilter,
+) =>
   withProject(db)
     .where(
       and(
         inScope(scope),
         state && STATES[state],
-        mentions([endpoints.url, endpoints.description, endpoints.id], search),
+        equalsIfGiven(endpoints.uid, uid),
+        mentions(
+          [searchesQuery ? endpoints.url : urlWithoutQuery, endpoints.description, endpoints.uid, endpoints.id],
+          search,
+        ),
         beforeCursor(endpoints.id, page),
       ),
     )
@@ -84,24 +106,32 @@ export async function updateEndpoint(db: ConfigDb, before: Endpoint, fields: Par
   const after = { ...before, ...fields };
   const fits = sizeOf(after) > sizeOf(before) ? fitsInProject(after) : undefined;
   const where = and(eq(endpoints.id, before.id), eq(endpoints.version, before.version), fits);
-  const [, [saved]] = await db.batch([
-    endSubscription(db, where, after.since, now),
-    db
-      .update(endpoints)
-      .set({ ...fields, version: before.version + 1 })
-      .where(where)
-      .returning(),
-    addFollowUps(db, [before.id], now),
-  ]);
+  const [, [saved]] = await db
+    .batch([
+      endSubscription(db, where, after.since, now),
+      db
+        .update(endpoints)
+        .set({ ...fields, version: before.version + 1 })
+        .where(where)
+        .returning(),
+      addFollowUps(db, [before.id], now),
+    ])
+    .catch(explainUidTaken);
   return saved;
 }
 
 /** The messages up to `until` that are still to be routed get a canceled delivery. */
-export async function deleteEndpoint(db: ConfigDb, id: string, until: LogPosition, now: number): Promise<void> {
+export async function deleteEndpoint(
+  db: ConfigDb,
+  { id, projectId }: Endpoint,
+  until: LogPosition,
+  now: number,
+): Promise<void> {
   const where = eq(endpoints.id, id);
   await db.batch([
     endSubscription(db, and(where, isNull(endpoints.expiresAt)), until, now),
     db.delete(endpoints).where(where),
+    releaseId(db, projectId, id),
     addFollowUps(db, [id], now),
   ]);
 }

@@ -1,15 +1,19 @@
+import type { BatchItem } from "drizzle-orm/batch";
 import { DAY } from "../core/clock.ts";
-import { invalid, notFound } from "../core/errors.ts";
-import { parseCustomHeaders } from "../core/headers.ts";
+import { HooklineError, invalid, notFound } from "../core/errors.ts";
 import { HEALTHY } from "../core/health.ts";
 import { LIMITS } from "../core/limits.ts";
+import { MASK } from "../core/mask.ts";
 import { seqAt } from "../core/message-id.ts";
+import { doubtAbout } from "../core/own-secret.ts";
 import { type KeyRing, newKey, rotate } from "../core/signing-keys.ts";
 import type { Interests } from "../core/subscription.ts";
 import type { Secrets } from "../core/target.ts";
-import { parseTargetUrl } from "../core/url-guard.ts";
+import { originOf } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
 import { type Caller, endpointScope } from "./access.ts";
+import { createOnce } from "./create-once.ts";
+import { type AddressFields, sealedColumns } from "./endpoint-secrets.ts";
 import * as store from "./endpoints.queries.ts";
 import type { Endpoint, Project } from "./schema.ts";
 import { checkSize, checkSubscription, endOfSubscription } from "./subscriptions.ts";
@@ -18,10 +22,11 @@ import { untilSaved } from "./until-saved.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "ids" | "log" | "random" | "settings" | "vault">;
 
-type PlainFields = Pick<Endpoint, "description" | "policy" | "rateLimit" | "notifyEmail"> & Interests;
+type PlainFields = Pick<Endpoint, "uid" | "metadata" | "description" | "policy" | "rateLimit" | "notifyEmail"> &
+  Interests;
 
-export interface EndpointFields extends Partial<PlainFields & Pick<Endpoint, "url" | "signature">> {
-  customHeaders?: Record<string, string>;
+export interface EndpointFields extends Partial<PlainFields>, AddressFields {
+  signature?: Endpoint["signature"];
   secret?: string;
   isActive?: boolean;
 }
@@ -45,21 +50,6 @@ export async function getEndpoint(deps: Needs<"db">, caller: Caller, id: string)
   return found;
 }
 
-/** The columns that follow from the URL, the headers and the keys. */
-function sealedColumns(deps: Needs<"settings" | "vault">, before: Endpoint, stored: Secrets, fields: EndpointFields) {
-  const current = { url: before.url, credentials: stored.credentials };
-  const { url, credentials } =
-    fields.url === undefined ? current : parseTargetUrl(fields.url, deps.settings.urlRules, "url", current);
-  const headers = fields.customHeaders ? parseCustomHeaders(fields.customHeaders, stored.headers) : stored.headers;
-  const authorization = Object.keys(headers).find((name) => name.toLowerCase() === "authorization");
-  if (credentials && authorization) {
-    throw invalid(`customHeaders.${authorization}`, "The user and password in the URL set this header already.");
-  }
-  const secrets: Secrets = { keys: stored.keys, headers, credentials };
-  const sealed = deps.vault.seal(before.id, secrets);
-  return { url, headerNames: Object.keys(headers), signature: stored.keys[0].kind, sealed };
-}
-
 function activityColumns(before: Endpoint, isActive: boolean | undefined, now: number): Partial<Endpoint> {
   if (isActive === undefined) return {};
   if (!isActive) return { pausedAt: before.pausedAt ?? now };
@@ -74,19 +64,23 @@ function plainColumns(before: Endpoint, fields: EndpointFields, now: number): Pa
   return { ...plain, ...activityColumns(before, isActive, now) };
 }
 
+/** The statements `alongside` run in the same transaction, after the endpoint's own. */
 export async function createEndpoint(
   deps: Deps,
   caller: Caller,
   project: Project,
   fields: EndpointFields,
   fixed: Partial<Endpoint> = {},
+  alongside: BatchItem<"sqlite">[] = [],
 ): Promise<Endpoint> {
   const now = deps.clock.now();
   const blank: Endpoint = {
-    id: deps.ids.next("ep"),
+    id: fixed.id ?? deps.ids.next("ep"),
     createdAt: now,
     accountId: project.accountId,
     projectId: project.id,
+    uid: null,
+    metadata: {},
     url: "",
     description: null,
     eventTypes: fields.accountEvents?.length ? [] : ["*"],
@@ -101,6 +95,7 @@ export async function createEndpoint(
     signature: "hmac",
     notifyEmail: null,
     sealed: "",
+    secretDoubt: doubtAbout(fields.secret),
     pausedAt: null,
     activation: 0,
     offPeriods: [],
@@ -112,18 +107,21 @@ export async function createEndpoint(
     version: 1,
     ...fixed,
   };
-  await checkSubscription(deps, caller, blank, fields);
-  const keys: KeyRing = [newKey(fields.signature ?? "hmac", deps.random, fields.secret)];
-  const endpoint = {
-    ...blank,
-    ...plainColumns(blank, fields, now),
-    ...sealedColumns(deps, blank, { keys, headers: {}, credentials: null }, fields),
+  const insert = async () => {
+    await checkSubscription(deps, caller, blank, fields);
+    const keys: KeyRing = [newKey(fields.signature ?? "hmac", deps.random, fields.secret)];
+    const endpoint = {
+      ...blank,
+      ...plainColumns(blank, fields, now),
+      ...sealedColumns(deps, blank, { keys, headers: {}, credentials: null }, fields),
+    };
+    await checkSize(deps, endpoint);
+    if (await store.insertEndpoint(deps.db, endpoint, LIMITS.endpointsPerProject, alongside)) return endpoint;
+    // Another request may have taken the room meanwhile.
+    await checkSize(deps, endpoint);
+    throw invalid("project", `A project takes at most ${LIMITS.endpointsPerProject} endpoints.`);
   };
-  await checkSize(deps, endpoint);
-  if (await store.insertEndpoint(deps.db, endpoint, LIMITS.endpointsPerProject)) return endpoint;
-  // Another request may have taken the room meanwhile.
-  await checkSize(deps, endpoint);
-  throw invalid("project", `A project takes at most ${LIMITS.endpointsPerProject} endpoints.`);
+  return createOnce(insert, async () => (await store.findEndpoint(deps.db, blank.id))?.endpoint);
 }
 
 /** Saves the columns that `change` gives, and returns once waiting deliveries follow them. */
@@ -144,13 +142,22 @@ async function edit(
 
 /** A new `secret` or `signature` is a rotation, with the usual overlap. */
 export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: EndpointFields) {
+  let firstOrigin: string | null;
   return edit(deps, caller, id, async (before, project) => {
+    firstOrigin ??= originOf(before.url);
+    if (fields.customHeaders && fields.url === undefined && originOf(before.url) !== firstOrigin) {
+      throw new HooklineError(
+        "resource.conflict",
+        "Another request has just moved this endpoint to another host. Check its URL.",
+      );
+    }
     if (before.expiresAt !== null && fields.url !== undefined) {
       throw invalid("url", "Only the listen command decides where a listener's requests go.");
     }
     await checkSubscription(deps, caller, before, fields);
     const now = deps.clock.now();
-    const { url, customHeaders, secret, signature = before.signature } = fields;
+    const { url, customHeaders, signature = before.signature } = fields;
+    const secret = fields.secret === MASK ? undefined : fields.secret;
     const rotates = secret !== undefined || signature !== before.signature;
     const columns = plainColumns(before, fields, now);
     if (fields.eventTypes || fields.sources || fields.accountEvents) {
@@ -160,6 +167,7 @@ export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: E
     if (url !== undefined && url !== before.url) columns.isCustomerUrl = Boolean(caller.portal);
     // The operator has chosen to send these to the URL as it is.
     if (fields.sources?.length || fields.accountEvents?.length) columns.isCustomerUrl = false;
+    if (rotates) columns.secretDoubt = doubtAbout(secret);
     if (url === undefined && customHeaders === undefined && !rotates) return columns;
     const stored = secretsOf(deps, before);
     const keys = rotates ? rotate(stored.keys, newKey(signature, deps.random, secret), now) : stored.keys;
@@ -176,7 +184,7 @@ export function rotateEndpointSecret(deps: Deps, caller: Caller, id: string, { s
   return edit(deps, caller, id, async (before) => {
     const stored = secretsOf(deps, before);
     const keys = rotate(stored.keys, newKey(before.signature, deps.random, secret), deps.clock.now(), overlapMs);
-    return sealedColumns(deps, before, { ...stored, keys }, {});
+    return { ...sealedColumns(deps, before, { ...stored, keys }, {}), secretDoubt: doubtAbout(secret) };
   });
 }
 
@@ -187,7 +195,7 @@ export async function deleteEndpoint(deps: Deps, id: string): Promise<void> {
     // A log database that is down must not keep an endpoint from being stopped.
     const byTheClock = () => ({ project: seqAt(deps.clock.now()), account: seqAt(deps.clock.now()) });
     const until = await endOfSubscription(deps, found.endpoint, found.project).catch(byTheClock);
-    await store.deleteEndpoint(deps.db, id, until, deps.clock.now());
+    await store.deleteEndpoint(deps.db, found.endpoint, until, deps.clock.now());
   }
   await syncTargets(deps, [id]);
 }

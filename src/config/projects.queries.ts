@@ -1,10 +1,16 @@
 import { and, count, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
-import { describeFault } from "../core/errors.ts";
 import { among, beforeCursor, type ConfigDb, type IdPage, mentions } from "./db.ts";
 import { addFollowUps, addFollowUpsFor } from "./follow-ups.queries.ts";
-import { emails, endpoints, type Project, pastSubscriptions, projects, sourceRequests, sources } from "./schema.ts";
-
-export const isUidTaken = (error: unknown): boolean => /UNIQUE.*projects\.uid/.test(describeFault(error));
+import {
+  emails,
+  endpoints,
+  type Project,
+  pastSubscriptions,
+  projects,
+  requestKeys,
+  sourceRequests,
+  sources,
+} from "./schema.ts";
 
 export async function insertProject(db: ConfigDb, project: Project): Promise<void> {
   await db.insert(projects).values(project);
@@ -38,14 +44,19 @@ export const listProjects = (db: ConfigDb, accountId: string, page: IdPage, sear
     .orderBy(desc(projects.id))
     .limit(page.limit);
 
-/** Also gives the ids of the endpoints whose configuration follows from the change. */
-export async function updateProject(db: ConfigDb, id: string, fields: Partial<Project>, now: number) {
+/** Gives no project if its retention has changed since it was read, and the ids of the endpoints that the change affects. */
+export async function updateProject(
+  db: ConfigDb,
+  { id, retentionDays }: Project,
+  fields: Partial<Project>,
+  now: number,
+) {
   const affected = fields.policy === undefined ? sql`false` : eq(endpoints.projectId, id);
   const [[project], changed] = await db.batch([
     db
       .update(projects)
       .set({ ...fields, id })
-      .where(eq(projects.id, id))
+      .where(and(eq(projects.id, id), eq(projects.retentionDays, retentionDays)))
       .returning(),
     db
       .update(endpoints)
@@ -68,6 +79,7 @@ export async function deleteProject(db: ConfigDb, id: string, now: number) {
     db.delete(endpoints).where(eq(endpoints.projectId, id)).returning({ id: endpoints.id }),
     db.delete(sources).where(eq(sources.projectId, id)).returning({ id: sources.id }),
     db.delete(pastSubscriptions).where(eq(pastSubscriptions.projectId, id)),
+    db.delete(requestKeys).where(eq(requestKeys.projectId, id)),
     db.delete(emails).where(sql`${emails.topic} ->> '$.notice.projectId' = ${id}`),
     db.delete(projects).where(eq(projects.id, id)),
   ]);

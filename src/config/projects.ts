@@ -1,15 +1,20 @@
-import { HooklineError, notFound } from "../core/errors.ts";
-import { resolvePolicy } from "../core/policy.ts";
+import { notFound } from "../core/errors.ts";
+import { keepingRetention, resolvePolicy } from "../core/policy.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Caller } from "./access.ts";
+import { createOnce } from "./create-once.ts";
+import { explainUidTaken } from "./db.ts";
 import * as store from "./projects.queries.ts";
 import type { Project } from "./schema.ts";
 import { removeMirrors } from "./source-mirror.ts";
 import { syncTargets } from "./sync.ts";
+import { untilSaved } from "./until-saved.ts";
 
 type Deps = Needs<"bucket" | "cache" | "callObject" | "clock" | "db" | "fault" | "ids" | "inBackground" | "log">;
 
-export type ProjectFields = Partial<Pick<Project, "uid" | "name" | "envelope" | "policy" | "redact" | "notifyEmail">>;
+export type ProjectFields = Partial<
+  Pick<Project, "uid" | "name" | "envelope" | "policy" | "redact" | "notifyEmail" | "metadata">
+>;
 
 async function readProjects(deps: Needs<"db">, accountId: string, references: string[]) {
   const projects = await store.findProjects(deps.db, accountId, references);
@@ -29,11 +34,6 @@ export async function getProject(deps: Needs<"db">, caller: Caller, reference: s
   return project;
 }
 
-function explainUidTaken(error: unknown): never {
-  if (!store.isUidTaken(error)) throw error;
-  throw new HooklineError("resource.conflict", "Another project of this account has this uid.", "uid");
-}
-
 export async function createProject(deps: Deps, accountId: string, fields: ProjectFields): Promise<Project> {
   const policy = fields.policy ?? "standard";
   const project: Project = {
@@ -47,18 +47,26 @@ export async function createProject(deps: Deps, accountId: string, fields: Proje
     retentionDays: resolvePolicy(policy).retention_days,
     redact: fields.redact ?? [],
     notifyEmail: fields.notifyEmail ?? null,
+    metadata: fields.metadata ?? {},
     shard: await deps.log.chooseShard(() => store.countProjectsByShard(deps.db)),
   };
-  await store.insertProject(deps.db, project).catch(explainUidTaken);
-  return project;
+  const insert = () => store.insertProject(deps.db, project).then(() => project, explainUidTaken);
+  return createOnce(insert, async () => (await store.findProjects(deps.db, accountId, [project.id]))[0]);
 }
 
-export async function updateProject(deps: Deps, id: string, fields: ProjectFields): Promise<Project> {
-  const retentionDays = fields.policy && resolvePolicy(fields.policy).retention_days;
-  const { project, endpointIds } = await store
-    .updateProject(deps.db, id, { ...fields, retentionDays }, deps.clock.now())
-    .catch(explainUidTaken);
-  if (!project) throw notFound("project", "project");
+export async function updateProject(
+  deps: Deps,
+  caller: Caller,
+  reference: string,
+  fields: ProjectFields,
+): Promise<Project> {
+  const { project, endpointIds } = await untilSaved(async () => {
+    const before = await getProject(deps, caller, reference);
+    const policy = fields.policy && keepingRetention(fields.policy, before.retentionDays);
+    const columns = { ...fields, policy, retentionDays: policy && resolvePolicy(policy).retention_days };
+    const saved = await store.updateProject(deps.db, before, columns, deps.clock.now()).catch(explainUidTaken);
+    return saved.project && { ...saved, project: saved.project };
+  });
   deps.cache.clear(project.accountId);
   await syncTargets(deps, endpointIds);
   return project;

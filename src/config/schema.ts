@@ -3,6 +3,7 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "driz
 import type { Notice } from "../core/delivery.ts";
 import type { Envelope } from "../core/envelope.ts";
 import type { Health } from "../core/health.ts";
+import type { SecretDoubt } from "../core/own-secret.ts";
 import type { PolicySetting } from "../core/policy.ts";
 import type { Signature } from "../core/signing-keys.ts";
 import type { SourceRequest } from "../core/source-request.ts";
@@ -14,6 +15,7 @@ import type { OffPeriod } from "../core/target.ts";
 const json = <T>(name: string) => text(name, { mode: "json" }).$type<T>();
 const identity = () => ({ id: text("id").primaryKey(), createdAt: integer("created_at").notNull() });
 const owned = () => ({ ...identity(), accountId: text("account_id").notNull() });
+const metadata = () => json<Record<string, string>>("metadata").notNull().default({});
 const version = () => integer("version").notNull().default(1);
 
 export const accounts = sqliteTable("accounts", {
@@ -51,6 +53,7 @@ export const projects = sqliteTable(
     notifyEmail: text("notify_email"),
     /** The log database that holds its messages. */
     shard: integer("shard").notNull(),
+    metadata: metadata(),
   },
   (table) => [
     index("projects_by_account").on(table.accountId, table.id),
@@ -71,6 +74,8 @@ export const endpoints = sqliteTable(
   {
     ...owned(),
     projectId: text("project_id").notNull(),
+    uid: text("uid"),
+    metadata: metadata(),
     url: text("url").notNull(),
     description: text("description"),
     ...subscription(),
@@ -83,6 +88,8 @@ export const endpoints = sqliteTable(
     signature: text("signature").$type<Signature>().notNull(),
     notifyEmail: text("notify_email"),
     sealed: text("sealed").notNull(),
+    /** About the newest secret. Kept beside it so that a list need not decrypt. */
+    secretDoubt: text("secret_doubt").$type<SecretDoubt>(),
     pausedAt: integer("paused_at"),
     activation: integer("activation").notNull().default(0),
     offPeriods: json<OffPeriod[]>("off_periods").notNull().default([]),
@@ -98,6 +105,7 @@ export const endpoints = sqliteTable(
   (table) => [
     index("endpoints_by_project").on(table.projectId, table.id),
     index("endpoints_by_account").on(table.accountId, table.id),
+    uniqueIndex("endpoints_by_uid").on(table.projectId, table.uid).where(sql`uid is not null`),
     index("endpoints_expiring").on(table.expiresAt).where(sql`expires_at is not null`),
     index("endpoints_with_account_events").on(table.accountId).where(sql`account_events != '[]' or earlier != '[]'`),
   ],
@@ -125,13 +133,17 @@ export const sources = sqliteTable(
   {
     ...owned(),
     projectId: text("project_id").notNull(),
+    uid: text("uid"),
     provider: text("provider").notNull(),
     name: text("name"),
     /** The secret part of its URL, the provider's secrets and its settings. */
     sealed: text("sealed").notNull(),
     version: version(),
   },
-  (table) => [index("sources_by_project").on(table.projectId, table.id)],
+  (table) => [
+    index("sources_by_project").on(table.projectId, table.id),
+    uniqueIndex("sources_by_uid").on(table.projectId, table.uid).where(sql`uid is not null`),
+  ],
 );
 
 /** A source's latest requests that left no message. They share a row, so any number of them cost one written row. */
@@ -153,6 +165,22 @@ export const eventTypes = sqliteTable(
     createdAt: integer("created_at").notNull(),
   },
   (table) => [primaryKey({ columns: [table.accountId, table.type] })],
+);
+
+/** The idempotency keys of requests other than publishes. The id is a hash of a key and its scope. */
+export const requestKeys = sqliteTable(
+  "request_keys",
+  {
+    ...owned(),
+    projectId: text("project_id"),
+    /** The id, without its prefix, of what the request creates. */
+    reserved: text("reserved").notNull(),
+    isAnswered: integer("is_answered", { mode: "boolean" }).notNull(),
+    /** A hash of the request's body, with the seed of its secrets or, once there is one, its answer. */
+    sealed: text("sealed").notNull(),
+    version: version(),
+  },
+  (table) => [index("request_keys_by_project").on(table.projectId), index("request_keys_by_age").on(table.createdAt)],
 );
 
 /** Follow-ups: changes whose effects outside this database, on an object, on R2 or on the log, the sweep sees through. */
@@ -201,5 +229,6 @@ export type Project = typeof projects.$inferSelect;
 export type Endpoint = typeof endpoints.$inferSelect;
 export type Source = typeof sources.$inferSelect;
 export type EventType = typeof eventTypes.$inferSelect;
+export type RequestKey = typeof requestKeys.$inferSelect;
 export type FollowUp = typeof followUps.$inferSelect;
 export type Email = typeof emails.$inferSelect;

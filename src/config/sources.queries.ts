@@ -1,23 +1,20 @@
 import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
 import { KEPT_REQUESTS, type SourceRequest } from "../core/source-request.ts";
-import { beforeCursor, type ConfigDb, type IdPage } from "./db.ts";
+import { beforeCursor, type ConfigDb, equalsIfGiven, explainUidTaken, type IdPage, mentions } from "./db.ts";
 import { addFollowUps } from "./follow-ups.queries.ts";
-import { projects, type Source, sourceRequests, sources } from "./schema.ts";
+import { endpoints, projects, type Source, sourceRequests, sources } from "./schema.ts";
 
 /** A source with its project's log database: all that receiving a request needs. */
 export type PlacedSource = Source & { shard: number };
 
-/** False if the project is gone. */
-export async function insertSource(db: ConfigDb, source: Source): Promise<boolean> {
+/** Statements for a batch. They add no source if the project is gone, or the endpoint that is made with it is not there. */
+export function insertSource(db: ConfigDb, source: Source, endpointId?: string) {
   const values = Object.keys(getTableColumns(sources)).map((key) => sql`${source[key as keyof Source]}`);
-  const [inserted] = await db.batch([
-    db
-      .insert(sources)
-      .select(sql`select ${sql.join(values, sql`, `)} from ${projects} where ${projects.id} = ${source.projectId}`)
-      .returning({ id: sources.id }),
+  const [table, id] = endpointId ? [endpoints, endpointId] : [projects, source.projectId];
+  return [
+    db.insert(sources).select(sql`select ${sql.join(values, sql`, `)} from ${table} where ${table.id} = ${id}`),
     addFollowUps(db, [source.id], source.createdAt),
-  ]);
-  return inserted.length > 0;
+  ] as const;
 }
 
 export const findSource = (db: ConfigDb, id: string): Promise<PlacedSource | undefined> =>
@@ -28,14 +25,23 @@ export const findSource = (db: ConfigDb, id: string): Promise<PlacedSource | und
     .where(eq(sources.id, id))
     .get();
 
-export const listSources = (db: ConfigDb, owner: { accountId: string; projectId?: string }, page: IdPage) =>
+export interface SourceFilter {
+  accountId: string;
+  projectId?: string;
+  uid?: string;
+  search?: string;
+}
+
+export const listSources = (db: ConfigDb, filter: SourceFilter, page: IdPage) =>
   db
     .select()
     .from(sources)
     .where(
       and(
-        eq(sources.accountId, owner.accountId),
-        owner.projectId === undefined ? undefined : eq(sources.projectId, owner.projectId),
+        eq(sources.accountId, filter.accountId),
+        equalsIfGiven(sources.projectId, filter.projectId),
+        equalsIfGiven(sources.uid, filter.uid),
+        mentions([sources.name, sources.provider, sources.uid, sources.id], filter.search),
         beforeCursor(sources.id, page),
       ),
     )
@@ -44,14 +50,16 @@ export const listSources = (db: ConfigDb, owner: { accountId: string; projectId?
 
 /** Undefined if the source has changed since it was read. */
 export async function updateSource(db: ConfigDb, source: Source, fields: Partial<Source>, now: number) {
-  const [[saved]] = await db.batch([
-    db
-      .update(sources)
-      .set({ ...fields, version: source.version + 1 })
-      .where(and(eq(sources.id, source.id), eq(sources.version, source.version)))
-      .returning(),
-    addFollowUps(db, [source.id], now),
-  ]);
+  const [[saved]] = await db
+    .batch([
+      db
+        .update(sources)
+        .set({ ...fields, version: source.version + 1 })
+        .where(and(eq(sources.id, source.id), eq(sources.version, source.version)))
+        .returning(),
+      addFollowUps(db, [source.id], now),
+    ])
+    .catch(explainUidTaken);
   return saved;
 }
 

@@ -4,7 +4,9 @@ import { notFound } from "../core/errors.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Caller } from "./access.ts";
-import { createEndpoint, deleteEndpoint } from "./endpoints.ts";
+import { createOnce } from "./create-once.ts";
+import { explainUidTaken } from "./db.ts";
+import { createEndpoint } from "./endpoints.ts";
 import type { Project, Source } from "./schema.ts";
 import { lookUpSource, mirrorSource, removeMirrors, updateMirror } from "./source-mirror.ts";
 import * as store from "./sources.queries.ts";
@@ -56,17 +58,19 @@ export async function sourceForToken(deps: Deps, token: string) {
 }
 
 export interface NewSource extends Verification, Pick<Source, "provider" | "name"> {
+  uid?: string | null;
   forwardTo?: string;
 }
 
 export async function createSource(deps: Deps, caller: Caller, project: Project, fields: NewSource) {
-  const { provider, name, forwardTo: url } = fields;
+  const { provider, name, uid = null, forwardTo: url } = fields;
   const id = deps.ids.next("src");
   const source: Source = {
     id,
     createdAt: deps.clock.now(),
     accountId: project.accountId,
     projectId: project.id,
+    uid,
     provider,
     name,
     sealed: seal(deps, id, { ...fields, token: newToken(deps, id) }),
@@ -74,20 +78,18 @@ export async function createSource(deps: Deps, caller: Caller, project: Project,
   };
   // Checked here too, so that the error names this field.
   if (url !== undefined) parseTargetUrl(url, deps.settings.urlRules, "forwardTo");
-  // The endpoint goes first, as it is the part that can still be refused.
-  const endpoint = url === undefined ? null : await createEndpoint(deps, caller, project, { url }, { sources: [id] });
-  try {
-    if (!(await store.insertSource(deps.db, source))) throw notFound("project", "project");
-  } catch (error) {
-    if (endpoint) await deleteEndpoint(deps, endpoint.id).catch((cause) => deps.fault("undo", cause));
-    throw error;
-  }
+  const fixed = { id: deps.ids.next("ep"), sources: [id] };
+  const insert = store.insertSource(deps.db, source, url && fixed.id);
+  const find = () => store.findSource(deps.db, id);
+  const endpoint = url === undefined ? null : await createEndpoint(deps, caller, project, { url }, fixed, [...insert]);
+  const saved = await (endpoint ? find() : createOnce(() => deps.db.batch(insert).then(find, explainUidTaken), find));
+  if (!saved) throw notFound("project", "project");
   // No mirror is safe, and the chore makes it later.
   await mirrorSource(deps, id).catch((error) => deps.fault("mirror", error));
-  return { source: openSource(deps, source), endpoint };
+  return { source: openSource(deps, saved), endpoint };
 }
 
-type Changes = Partial<Sealed & Pick<Source, "name">>;
+type Changes = Partial<Sealed & Pick<Source, "name" | "uid">>;
 
 export async function updateSource(
   deps: Deps,
@@ -98,7 +100,7 @@ export async function updateSource(
   const saved = await untilSaved(async () => {
     const before = openSource(deps, await getSource(deps, caller, id));
     const after = { ...before, ...change(before) };
-    const columns = { name: after.name, sealed: seal(deps, id, after) };
+    const columns = { name: after.name, uid: after.uid, sealed: seal(deps, id, after) };
     return store.updateSource(deps.db, before, columns, deps.clock.now());
   });
   deps.cache.clear(caller.accountId);

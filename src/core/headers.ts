@@ -1,6 +1,6 @@
 import { invalid } from "./errors.ts";
 import { KIB, LIMITS } from "./limits.ts";
-import { MASK } from "./mask.ts";
+import { isMask, MASK } from "./mask.ts";
 
 const NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,128}$/;
 const VALUE = /^[\t\x20-\x7e]*$/;
@@ -26,21 +26,18 @@ export function parseCustomHeaders(
   const seen = new Set<string>();
   const headers = entries.map(([name, text]) => {
     // A whole header pasted as the name holds its value, which an error must not repeat.
-    const refuse = (reason: string) =>
-      invalid(
-        `customHeaders.${name
-          .trim()
-          .split(/[:=\s]/)[0]
-          ?.slice(0, 128)}`,
-        reason,
-      );
+    const field = `customHeaders.${name
+      .trim()
+      .split(/[:=\s]/)[0]
+      ?.slice(0, 128)}`;
+    const refuse = (reason: string) => invalid(field, reason);
     const lower = name.toLowerCase();
     if (!NAME.test(name)) throw refuse("This is not a valid header name. A name has no spaces, colon or value.");
     if (RESERVED.test(lower)) throw refuse("Hookline or the transport sets this header; it cannot be replaced.");
     if (seen.has(lower)) throw refuse("This header is given twice. Header names ignore case.");
+    const value = isMask(field, text) ? storedValues.get(lower) : text.trim();
     if (!VALUE.test(text)) throw refuse("A header value takes printable ASCII only, with no line breaks.");
     seen.add(lower);
-    const value = text === MASK ? storedValues.get(lower) : text.trim();
     if (value === undefined) throw refuse("The value is a mask, but no value is stored under this name.");
     return [name, value] as const;
   });

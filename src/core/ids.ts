@@ -22,6 +22,8 @@ function formatUuid(hex: string, version: number): string {
 /** The same text always gives the same UUID. */
 export const uuidFrom = (text: string): string => formatUuid(sha256(text), 8);
 
+export type IdPrefix = "acc" | "prj" | "ep" | "src" | "key" | "evt" | "req";
+
 export class Ids {
   private last = 0;
 
@@ -31,7 +33,7 @@ export class Ids {
   ) {}
 
   /** Sorts by time, within one millisecond too. */
-  next(prefix: "acc" | "prj" | "ep" | "src" | "key" | "evt" | "req"): string {
+  next(prefix: IdPrefix): string {
     this.last = Math.max(this.clock.now() * 1000, this.last + 1);
     return `${prefix}_${sortable(this.last)}${this.random.hex(10)}`;
   }

@@ -17,6 +17,8 @@ export const LIMITS = {
   projectSubscriptionBytes: MIB,
   deliverAheadMs: 7 * DAY,
   customHeaders: 32,
+  metadataEntries: 50,
+  metadataBytes: 4 * KIB,
   responseBytes: 4 * KIB,
   /** Larger bodies live in R2. */
   inlineBodyBytes: 32 * KIB,

@@ -14,3 +14,9 @@ export function refuseEditedMask(field: string, text: string): void {
   if (text === MASK || !PART_OF_MASK.test(text.trim())) return;
   throw invalid(field, `The value holds part of a mask. Give the whole new value, or ${MASK} to keep the stored one.`);
 }
+
+/** For a value that need not be a secret, such as a header's, where one asterisk is a wildcard. Throws for an edited mask. */
+export function isMask(field: string, text: string): boolean {
+  if (text.trim() !== "*") refuseEditedMask(field, text);
+  return text === MASK;
+}

@@ -79,3 +79,10 @@ export function resolvePolicy(project: PolicySetting | null, endpoint: PolicySet
     retention_days: base.retention_days,
   };
 }
+
+/** A project's new setting, with the retention that the project has unless the setting names another. */
+export function keepingRetention(setting: PolicySetting, days: number): PolicySetting {
+  const fields = typeof setting === "string" ? { preset: setting } : setting;
+  const isAsGiven = fields.retention_days !== undefined || resolvePolicy(setting).retention_days === days;
+  return isAsGiven ? setting : { ...fields, retention_days: days };
+}

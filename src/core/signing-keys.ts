@@ -3,6 +3,7 @@ import { createPrivateKey, createPublicKey, type KeyObject } from "node:crypto";
 import { DAY } from "./clock.ts";
 import { invalid } from "./errors.ts";
 import type { Random } from "./ids.ts";
+import { keyOfSecret } from "./own-secret.ts";
 
 export const SIGNATURES = ["hmac", "ed25519"] as const;
 export type Signature = (typeof SIGNATURES)[number];
@@ -19,33 +20,12 @@ export type KeyRing = [SigningKey, ...SigningKey[]];
 
 const DEFAULT_OVERLAP_MS = DAY;
 const MOST_KEYS = 10;
-const SHORTEST_SECRET = 16;
 const PKCS8_ED25519 = Buffer.from("302e020100300506032b657004220420", "hex");
-
-function decode(secret: string, prefix: string): Buffer {
-  const encoded = secret.slice(prefix.length);
-  if (!/^[A-Za-z0-9+/]*={0,2}$/.test(encoded) || encoded.replace(/=+$/, "").length % 4 === 1) {
-    throw invalid("secret", `What follows ${prefix} must be base64.`);
-  }
-  return Buffer.from(encoded, "base64");
-}
-
-function importKey(kind: Signature, secret: string): Buffer {
-  if (kind === "ed25519") {
-    const seed = secret.startsWith("whsk_") ? decode(secret, "whsk_") : null;
-    if (seed?.length !== 32) throw invalid("secret", "An ed25519 secret is whsk_ and a 32-byte seed in base64.");
-    return seed;
-  }
-  if (/^wh[sp]k_/.test(secret)) throw invalid("secret", 'This is an Ed25519 key, but the signature is "hmac".');
-  const key = secret.startsWith("whsec_") ? decode(secret, "whsec_") : Buffer.from(secret);
-  if (key.length < SHORTEST_SECRET) throw invalid("secret", `A secret needs at least ${SHORTEST_SECRET} bytes.`);
-  return key;
-}
 
 /** From the user's own secret, in either form, or else at random. */
 export function newKey(kind: Signature, random: Random, secret?: string): SigningKey {
   const generate = () => (kind === "hmac" ? Buffer.from(random.hex(24)) : Buffer.from(random.hex(32), "hex"));
-  const bytes = secret === undefined ? generate() : importKey(kind, secret);
+  const bytes = secret === undefined ? generate() : keyOfSecret(secret, kind === "ed25519");
   return { kind, key: bytes.toString("base64"), expiresAt: null };
 }
 

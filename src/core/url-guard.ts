@@ -1,6 +1,8 @@
+import { unescape as percentDecode } from "node:querystring";
 import ipaddr from "ipaddr.js";
 import { HooklineError } from "./errors.ts";
-import { MASK } from "./mask.ts";
+import { isMask, MASK } from "./mask.ts";
+import { unmaskQuery } from "./url-masks.ts";
 
 export interface UrlRules {
   allowHttp: boolean;
@@ -45,29 +47,32 @@ export interface TargetUrl {
   credentials: string | null;
 }
 
-/** Checks a URL and takes its credentials out. Masked ones stand for those of `stored`. */
-export function parseTargetUrl(text: string, rules: UrlRules, field: string, stored?: TargetUrl): TargetUrl {
+export const originOf = (url: string): string | null => (URL.canParse(url) ? new URL(url).origin : null);
+
+export const hasMaskedCredentials = (url: string): boolean =>
+  [new URL(url).username, new URL(url).password].some((part) => percentDecode(part) === MASK);
+
+/** Checks a URL and takes its credentials out. Masks stand for the credentials and query values of `stored`. */
+export function parseTargetUrl(given: string, rules: UrlRules, field: string, stored?: TargetUrl): TargetUrl {
   const refuse = (reason: string) => new HooklineError("webhook.invalid_url", reason, field);
-  const problem = urlProblem(text, rules);
+  const problem = urlProblem(given, rules);
   if (problem) throw refuse(problem);
+  // Otherwise anyone who may edit the URL could have a password that they cannot read sent to their own host.
+  const kept = stored && originOf(stored.url) === originOf(given) ? stored : undefined;
+  const text = unmaskQuery(given, field, kept?.url);
   const url = new URL(text);
   if (!url.username && !url.password) return { url: /[\s\p{Cc}]/u.test(text) ? url.href : text, credentials: null };
 
-  let credentials = `${url.username}:${url.password}`;
-  if (url.username === MASK || url.password === MASK) {
-    // Otherwise anyone who may edit the URL could have a password that they cannot read sent to their own host.
-    if (!stored?.credentials || new URL(stored.url).origin !== url.origin) {
-      throw refuse("Masked credentials are kept only for the same host. Enter them again.");
-    }
-    const [user, password] = stored.credentials.split(":");
-    credentials = `${url.username === MASK ? user : url.username}:${url.password === MASK ? password : url.password}`;
-  }
+  const parts = [url.username, url.password].map((part, index) => {
+    const value = isMask(field, percentDecode(part)) ? kept?.credentials?.split(":")[index] : part;
+    if (value !== undefined) return value;
+    throw refuse(
+      "Masked credentials are kept only for the same host. Give the URL's user and password again, or remove them.",
+    );
+  });
   url.username = url.password = MASK;
-  return { url: url.href, credentials };
+  return { url: url.href, credentials: parts.join(":") };
 }
-
-/** A query string often holds a token, and emails and events travel further than the API does. */
-export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
 
 export const withoutCredentials = (masked: string): string => masked.replace(`//${MASK}:${MASK}@`, "//");
 

@@ -12,6 +12,7 @@ import { servePage } from "./pages.ts";
 import { check } from "./request.ts";
 import { withJsonBody } from "./request-body.ts";
 import { checkIdempotencyKey } from "./v1/fields.ts";
+import { handleOnce, takesKey } from "./v1/idempotency.ts";
 import { withWireNames } from "./v1/names.ts";
 import { openApiDocument } from "./v1/openapi.ts";
 import { ACCESS, type Operation } from "./v1/operation.ts";
@@ -44,13 +45,13 @@ async function serve(operation: Operation, c: HonoContext<AppEnv>): Promise<Resp
   const given = Object.entries(c.req.query()).filter(([, value]) => value !== "");
   const query =
     operation.query || given.length > 0 ? check(operation.query ?? NO_QUERY, Object.fromEntries(given)) : {};
-  const idempotencyKey = operation.idempotent
+  const idempotencyKey = takesKey(operation)
     ? checkIdempotencyKey(headers.get("idempotency-key") ?? undefined)
     : undefined;
   const params = c.req.param();
 
   const answer = async (body: unknown, text: string) => {
-    const result = await operation.handle({ deps, caller, request, params, query, body, text, idempotencyKey });
+    const result = await handleOnce(operation, { deps, caller, request, params, query, body, text, idempotencyKey });
     if (result instanceof Response) return result;
     const { status = 200 } = operation;
     return status === 204 ? new Response(null, { status }) : Response.json(result, { status, headers: NO_STORE });

@@ -5,7 +5,7 @@ import type { Notice } from "../core/delivery.ts";
 import { wrap } from "../core/envelope.ts";
 import { uuidFrom } from "../core/ids.ts";
 import { endpointIdOf } from "../core/message.ts";
-import { withoutQuery } from "../core/url-guard.ts";
+import { withoutQuery } from "../core/url-masks.ts";
 import type { Needs } from "../dependencies.ts";
 import { ACCOUNT_SHARD, type NewMessage, type Unrouted } from "../log/message-log.ts";
 import { enqueue } from "../routing/queue.ts";

@@ -173,6 +173,8 @@ export interface Totals {
   readBacklog(accountId?: string): Promise<{ backlog: number; earliestAt: number | null }>;
   /** Deliveries of one account in one month, or of every account since the install. */
   readUsage(of?: { accountId: string; month: string }): Promise<{ origin: Origin; deliveries: number }[]>;
+  /** A project's messages with a seq below `before`. It stops counting at `limit`. */
+  countBefore(project: { id: string; shard: Shard }, before: number, limit: number): Promise<number>;
   /** The encrypted credentials of pending callbacks, counted by the id of their key. */
   countCallbackKeys(): Promise<{ keyId: string; count: number }[]>;
   readSizes(): Promise<{ shard: Shard; binding: string; bytes: number; nearlyFull: boolean }[]>;

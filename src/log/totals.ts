@@ -34,6 +34,13 @@ export function totals({ dbs }: Storage): Totals {
       return { backlog: sum(rows, ({ count }) => count), earliestAt: times.length > 0 ? Math.min(...times) : null };
     },
     readUsage: (of) => fromAll(selectUsage(of)),
+    async countBefore({ id, shard }, before, limit) {
+      const [row] = await sql`
+        select count(*) as count from (
+          select 1 from streams s cross join messages m indexed by messages_by_stream on m.stream = s.id
+          where s.owner_id = ${id} and m.seq < ${before} limit ${limit})`.rows<{ count: number }>(dbs.get(shard));
+      return row?.count ?? 0;
+    },
     countCallbackKeys: () =>
       sql`
         select substr(sealed, 1, instr(sealed, '.') - 1) as keyId, count(*) as count from (

@@ -1,4 +1,4 @@
-import { formsOf } from "./common/pasted-secret.ts";
+import { formsOf } from "../core/pasted-secret.ts";
 import { dotted, type Provider, undotted } from "./common/provider.ts";
 import { handshake, okWith, refuse } from "./common/verdict.ts";
 import { isSameSecret } from "./signatures/algorithms.ts";

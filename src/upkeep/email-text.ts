@@ -1,7 +1,7 @@
 import { toRfc3339 } from "../core/clock.ts";
 import type { Notice } from "../core/delivery.ts";
 import { LIMITS } from "../core/limits.ts";
-import { withoutQuery } from "../core/url-guard.ts";
+import { withoutQuery } from "../core/url-masks.ts";
 
 export interface EmailText {
   subject: string;

@@ -1,10 +1,10 @@
 import { and, count, eq, isNotNull, sql } from "drizzle-orm";
 import type { ConfigDb } from "../config/db.ts";
 import { addFollowUps } from "../config/follow-ups.queries.ts";
-import { accounts, endpoints, sources } from "../config/schema.ts";
+import { accounts, endpoints, requestKeys, sources } from "../config/schema.ts";
 
 /** The tables that hold encrypted values. */
-export const SEALED_TABLES = [accounts, endpoints, sources] as const;
+export const SEALED_TABLES = [accounts, endpoints, sources, requestKeys] as const;
 type SealedTable = (typeof SEALED_TABLES)[number];
 
 const keyIdOf = (table: SealedTable) => sql<string>`substr(${table.sealed}, 1, instr(${table.sealed}, '.') - 1)`;
@@ -31,7 +31,7 @@ export interface Resealed {
 
 /** Skips a row that has changed since it was read. The chores carry the new value to the copies in objects and R2. */
 export async function reseal(db: ConfigDb, table: SealedTable, rows: Resealed[], now: number): Promise<void> {
-  const ids = rows.map(({ id }) => id);
+  const ids = table === requestKeys ? [] : rows.map(({ id }) => id);
   const updates = rows.map(({ id, before, after }) =>
     db
       .update(table)

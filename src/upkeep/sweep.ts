@@ -1,5 +1,6 @@
 import { readBookmark, writeBookmark } from "../config/bookmarks.queries.ts";
 import { expireListeners } from "../config/listeners.ts";
+import { expireRequestKeys } from "../config/request-keys.ts";
 import { SECOND } from "../core/clock.ts";
 import { mapLimited, rotate } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
@@ -68,6 +69,7 @@ export async function sweep(deps: Deps): Promise<void> {
     await step("log size", () => warnOfFullLogs(deps));
     await step("listeners", () => expireListeners(deps));
     await step("leftovers", () => removeLeftovers(deps));
+    await step("idempotency keys", () => expireRequestKeys(deps));
     await step("past subscriptions", () => removePastSubscriptions(deps));
     await step("orphans", () => removeOrphans(deps));
   });

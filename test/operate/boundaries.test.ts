@@ -5,11 +5,11 @@ import { receive } from "../support/receive.ts";
 
 const hookline = useHookline();
 
-test("a secret header that is found again in its own mask does not swell the logged answer", async () => {
-  const custom_headers = Object.fromEntries([..."abcdefghijklmnop"].map((name) => [`x-${name}`, "******"]));
+test("a secret header that resembles the mask does not swell the logged answer", async () => {
+  const custom_headers = Object.fromEntries([..."abcdefghijklmnop"].map((name) => [`x-${name}`, "**x**x"]));
   const { project } = await hookline.setup({
     custom_headers,
-    respond: (_, response) => void response.end("*".repeat(4096)),
+    respond: (_, response) => void response.end("**x**x".repeat(682)),
   });
   const message = await hookline.publish(project);
   await hookline.delivery(message, { status: "succeeded" });

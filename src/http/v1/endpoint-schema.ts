@@ -1,15 +1,29 @@
 import { z } from "@hono/zod-openapi";
+import { type Caller, urlAsSeenBy } from "../../config/access.ts";
 import { isOff, type OwnedEndpoint, secretsOf } from "../../config/endpoints.ts";
+import { readWarnings } from "../../config/warnings.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
 import { maskValues } from "../../core/headers.ts";
 import { resolvePolicy } from "../../core/policy.ts";
 import { SIGNATURES } from "../../core/signing-keys.ts";
 import type { Needs } from "../../dependencies.ts";
-import { Email, EventTypeName, paragraph, Reference, Timestamp, TypePattern, Url } from "./fields.ts";
+import {
+  Email,
+  EventTypeName,
+  Metadata,
+  paragraph,
+  Reference,
+  Timestamp,
+  TypePattern,
+  textMap,
+  Url,
+  uid,
+} from "./fields.ts";
 import { Policy, PolicySetting } from "./policies.ts";
 import { SecretInput, SecretOutput, showSecret } from "./secrets.ts";
 
 const Fields = z.strictObject({
+  uid: uid("ep").describe("Your own id for the endpoint, unique in its project."),
   url: Url.describe("Public https. A `user:password@` becomes Basic auth, and is masked in reads."),
   description: paragraph(1000).nullable(),
   event_types: z
@@ -18,9 +32,9 @@ const Fields = z.strictObject({
     .describe('Types, or `invoice.*` for any depth; `/` and `:` separate as `.` does. `["*"]` unless given.'),
   sources: z.array(Reference).max(100).describe("With any, it gets those sources' messages instead of published ones."),
   account_events: z.array(EventTypeName).max(100).describe("Exact types of account events."),
-  custom_headers: z
-    .record(z.string(), z.string())
-    .describe("Values are masked in reads. A mask sent back keeps its value."),
+  custom_headers: textMap(z.record(z.string(), z.string())).describe(
+    "Values are masked in reads. A mask sent back keeps its value, unless the URL's origin changes.",
+  ),
   policy: z
     .union([PolicySetting, z.null()], "Expected a preset's name, an object of policy fields, or null.")
     .describe("Overrides the project's."),
@@ -28,6 +42,7 @@ const Fields = z.strictObject({
   signature: z.enum(SIGNATURES),
   notify_email: Email,
   is_active: z.boolean(),
+  metadata: Metadata,
 });
 
 const Changes = Fields.extend({ secret: SecretInput }).partial();
@@ -53,16 +68,22 @@ export const EndpointOutput = z
     failure_streak: z.int(),
     failing_since: Timestamp.nullable(),
     expires_at: Timestamp.nullable().describe("Set only on a listener, which is deleted then unless it is connected."),
+    warnings: z.array(z.string()).describe("What is probably a mistake, in plain words."),
     created_at: Timestamp,
   })
   .openapi("Endpoint");
 
-export function showEndpoint({ endpoint, project }: OwnedEndpoint): z.input<typeof EndpointOutput> {
+function show(
+  caller: Caller,
+  { endpoint, project }: OwnedEndpoint,
+  warnings: string[],
+): z.input<typeof EndpointOutput> {
   const { health } = endpoint;
   return {
     id: endpoint.id,
     project_id: endpoint.projectId,
-    url: endpoint.url,
+    uid: endpoint.uid,
+    url: urlAsSeenBy(caller, endpoint.url),
     description: endpoint.description,
     event_types: endpoint.eventTypes,
     sources: endpoint.sources,
@@ -78,13 +99,33 @@ export function showEndpoint({ endpoint, project }: OwnedEndpoint): z.input<type
     failure_streak: health?.streak ?? 0,
     failing_since: toRfc3339OrNull(health?.failingSince),
     expires_at: toRfc3339OrNull(endpoint.expiresAt),
+    metadata: endpoint.metadata,
+    warnings,
     created_at: toRfc3339(endpoint.createdAt),
   };
 }
 
+export async function showEndpoints(deps: Needs<"db">, caller: Caller, rows: OwnedEndpoint[]) {
+  const warningsOf = await readWarnings(
+    deps,
+    caller,
+    rows.map(({ endpoint }) => endpoint),
+  );
+  return rows.map((row) => show(caller, row, warningsOf(row.endpoint)));
+}
+
+export async function showEndpoint(deps: Needs<"db">, caller: Caller, owned: OwnedEndpoint) {
+  const warningsOf = await readWarnings(deps, caller, [owned.endpoint]);
+  return show(caller, owned, warningsOf(owned.endpoint));
+}
+
 export const CreatedEndpoint = EndpointOutput.extend(SecretOutput.shape).openapi("CreatedEndpoint");
 
-export const showCreated = (deps: Needs<"clock" | "vault">, owned: OwnedEndpoint): z.input<typeof CreatedEndpoint> => ({
-  ...showEndpoint(owned),
+export const showCreated = async (
+  deps: Needs<"clock" | "db" | "vault">,
+  caller: Caller,
+  owned: OwnedEndpoint,
+): Promise<z.input<typeof CreatedEndpoint>> => ({
+  ...(await showEndpoint(deps, caller, owned)),
   ...showSecret(deps, secretsOf(deps, owned.endpoint).keys),
 });

@@ -1,5 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { type Caller, endpointScope } from "../../config/access.ts";
+import { type Caller, endpointScope, seesSecrets } from "../../config/access.ts";
 import { listEndpoints } from "../../config/endpoints.queries.ts";
 import * as endpoints from "../../config/endpoints.ts";
 import { getProject } from "../../config/projects.ts";
@@ -14,8 +14,9 @@ import {
   NewEndpoint,
   showCreated,
   showEndpoint,
+  showEndpoints,
 } from "./endpoint-schema.ts";
-import { line, Timestamp } from "./fields.ts";
+import { line, Reference, Timestamp } from "./fields.ts";
 import { toFields } from "./names.ts";
 import { operation } from "./operation.ts";
 import { BucketOutput, showBucket } from "./stats.ts";
@@ -23,7 +24,8 @@ import { BucketOutput, showBucket } from "./stats.ts";
 const ListQuery = z.strictObject({
   ...PAGE,
   state: z.enum(["active", "off", "attention"]).optional().describe("`attention` is off or failing."),
-  search: line(200).optional().describe("Part of the URL, the description or the id."),
+  search: line(200).optional().describe("Part of the URL, the description, the uid or the id."),
+  uid: Reference.optional(),
   include: z.enum(["activity"]).optional().describe("Adds the last 24 hours of attempts to each endpoint."),
 });
 const EndpointPage = pageOf(EndpointOutput.extend({ activity: z.array(BucketOutput).optional() }));
@@ -36,12 +38,17 @@ function list(
 ) {
   return page(query, {
     list: "endpoints",
-    read: (ids) => listEndpoints(deps.db, { ...endpointScope(caller), projectId }, ids, query),
+    read: (ids) =>
+      listEndpoints(deps.db, { ...endpointScope(caller), projectId }, ids, {
+        ...query,
+        searchesQuery: seesSecrets(caller),
+      }),
     position: ({ endpoint }) => endpoint.id,
     async show(rows) {
       const ids = rows.map(({ endpoint }) => endpoint.id);
       const activityOf = query.include && (await readActivity(deps, caller.accountId, 24, ids));
-      return rows.map((row) => ({ ...showEndpoint(row), activity: activityOf?.(row.endpoint.id).map(showBucket) }));
+      const shown = await showEndpoints(deps, caller, rows);
+      return shown.map((each) => ({ ...each, activity: activityOf?.(each.id).map(showBucket) }));
     },
   });
 }
@@ -64,7 +71,7 @@ export const endpointOperations = [
     async ({ deps, caller, params, body }) => {
       const project = await getProject(deps, caller, params.project);
       const endpoint = await endpoints.createEndpoint(deps, caller, project, toFields(body));
-      return showCreated(deps, { endpoint, project });
+      return showCreated(deps, caller, { endpoint, project });
     },
   ),
   operation(
@@ -105,7 +112,10 @@ export const endpointOperations = [
     },
     async ({ deps, caller, params }) => {
       const owned = await endpoints.getEndpoint(deps, caller, params.id);
-      return { ...showEndpoint(owned), held_expires_at: toRfc3339OrNull(await heldExpiresAt(deps, owned)) };
+      return {
+        ...(await showEndpoint(deps, caller, owned)),
+        held_expires_at: toRfc3339OrNull(await heldExpiresAt(deps, owned)),
+      };
     },
   ),
   operation(
@@ -115,13 +125,13 @@ export const endpointOperations = [
       path,
       summary: "Change, pause or enable an endpoint",
       description:
-        "Changes apply to retries that are already waiting. A new `secret` or `signature` is a rotation with a 24-hour overlap.",
+        "Changes apply to retries that are already waiting. A new `secret` or `signature` is a rotation with a 24-hour overlap. A `url` with another origin needs the custom headers and URL credentials given again, or removed.",
       access: "portalWrite",
       body: EndpointChanges,
       reply: EndpointOutput,
     },
     async ({ deps, caller, params, body }) =>
-      showEndpoint(await endpoints.updateEndpoint(deps, caller, params.id, toFields(body))),
+      showEndpoint(deps, caller, await endpoints.updateEndpoint(deps, caller, params.id, toFields(body))),
   ),
   operation(
     {

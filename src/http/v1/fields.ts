@@ -1,5 +1,7 @@
+import { Buffer } from "node:buffer";
 import { z } from "@hono/zod-openapi";
 import { invalid } from "../../core/errors.ts";
+import type { IdPrefix } from "../../core/ids.ts";
 import { member, type Slice } from "../../core/json-text.ts";
 import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
 import { type SeqRange, seqRange } from "../../core/message-id.ts";
@@ -23,6 +25,42 @@ export const Name = line(200).nullable();
 export const Email = z.email("This is not an email address.").max(254).nullable();
 export const Url = z.string().trim().max(4096);
 export const Reference = line(255).min(1);
+
+/** The caller's own id for something whose ids have this prefix. */
+export const uid = (prefix: IdPrefix) =>
+  z
+    .string()
+    .regex(
+      new RegExp(String.raw`^(?!${prefix}_|\.+$)[\w.@:+|=~-]{1,255}$`),
+      `A uid is 1 to 255 letters, digits and . _ - @ : + | = ~ characters, and does not start with ${prefix}_.`,
+    )
+    .nullable();
+
+/** A map whose names are the caller's. Zod would drop `__proto__` from it without a word. */
+export const textMap = <Map extends z.ZodType>(map: Map) =>
+  z.preprocess((given, { issues }) => {
+    if (Object.hasOwn(Object(given), "__proto__")) {
+      issues.push({ code: "custom", path: ["__proto__"], input: given, message: "This name is not allowed." });
+    }
+    return given as z.input<Map>;
+  }, map);
+
+const METADATA_LIMITS = `at most ${LIMITS.metadataEntries} entries, and ${formatBytes(LIMITS.metadataBytes)} as JSON`;
+
+export const Metadata = textMap(
+  z
+    .record(z.string(), paragraph(LIMITS.metadataBytes))
+    .refine(
+      (map) => Object.keys(map).every((name) => line(100).min(1).safeParse(name).success),
+      "A name is one line of 1 to 100 characters.",
+    )
+    .refine(
+      (map) =>
+        Object.keys(map).length <= LIMITS.metadataEntries &&
+        Buffer.byteLength(JSON.stringify(map)) <= LIMITS.metadataBytes,
+      `Metadata takes ${METADATA_LIMITS}.`,
+    ),
+).describe(`Your own names and values: ${METADATA_LIMITS}. A change replaces them all.`);
 
 export const EventTypeName = z
   .string()

@@ -21,7 +21,10 @@ export const listenerOperations = [
     },
     async ({ deps, caller, params, body }) => {
       const project = await getProject(deps, caller, params.project);
-      return showCreated(deps, { project, endpoint: await createListener(deps, caller, project, toFields(body)) });
+      return showCreated(deps, caller, {
+        project,
+        endpoint: await createListener(deps, caller, project, toFields(body)),
+      });
     },
   ),
   operation(

@@ -1,9 +1,11 @@
 import { z } from "@hono/zod-openapi";
+import { type Caller, seesSecrets, urlAsSeenBy } from "../../config/access.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
 import { STATUSES, TRIGGERS } from "../../core/delivery.ts";
 import { sha256, sortable } from "../../core/ids.ts";
 import { endpointIdOf, ORIGINS } from "../../core/message.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
+import { maskEchoes } from "../../core/url-masks.ts";
 import type { LoggedAttempt, LoggedDelivery, Message } from "../../log/message-log.ts";
 import type { StatusCounts } from "../../reports/messages.ts";
 import { Timestamp } from "./fields.ts";
@@ -37,14 +39,14 @@ export const MessageOutput = z
   })
   .openapi("Message");
 
-export const showMessage = (message: Message, counts: StatusCounts): z.input<typeof MessageOutput> => ({
+export const showMessage = (caller: Caller, message: Message, counts: StatusCounts): z.input<typeof MessageOutput> => ({
   id: messageId(message),
   origin: message.origin,
   type: message.type,
   event_id: message.eventId,
   project_id: message.ownerId === message.accountId ? null : message.ownerId,
   source_id: message.sourceId || null,
-  webhook_url: message.direct?.url ?? null,
+  webhook_url: message.direct?.url ? urlAsSeenBy(caller, message.direct.url) : null,
   content_type: message.contentType,
   size: message.size,
   erased: message.erased,
@@ -110,16 +112,22 @@ export const AttemptOutput = z
   })
   .openapi("Attempt");
 
-export const showAttempt = (message: Message, attempt: LoggedAttempt): z.input<typeof AttemptOutput> => ({
+export const showAttempt = (
+  caller: Caller,
+  message: Message,
+  attempt: LoggedAttempt,
+): z.input<typeof AttemptOutput> => ({
   id: `att_${sortable(attempt.startedAt)}${sha256(message.nonce + attempt.position).slice(0, 20)}`,
   endpoint_id: endpointIdOf(attempt.target),
   number: attempt.number,
   trigger: attempt.trigger,
-  url: attempt.url,
+  url: urlAsSeenBy(caller, attempt.url),
   request_headers: attempt.requestHeaders,
   status_code: attempt.statusCode,
   error: attempt.error,
-  response_body: attempt.responseBody,
+  response_body: seesSecrets(caller)
+    ? attempt.responseBody
+    : attempt.responseBody && maskEchoes(attempt.responseBody, attempt.url),
   duration_ms: attempt.durationMs,
   started_at: toRfc3339(attempt.startedAt),
 });

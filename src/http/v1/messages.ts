@@ -61,7 +61,7 @@ export const messageOperations = [
         read: ({ limit, before }) =>
           messages.listMessages(deps, caller, { ...filters, range: rangeOf(query, before) }, limit),
         position: ({ message }) => String(message.seq),
-        show: (rows) => rows.map(({ message, counts }) => showMessage(message, counts)),
+        show: (rows) => rows.map(({ message, counts }) => showMessage(caller, message, counts)),
       });
     },
   ),
@@ -76,7 +76,10 @@ export const messageOperations = [
     async ({ deps, caller, params }) => {
       const message = await messages.getMessage(deps, caller, params.id);
       const deliveries = await messages.deliveriesOf(deps, message);
-      return { ...showMessage(message, messages.countStatuses(deliveries)), deliveries: deliveries.map(showDelivery) };
+      return {
+        ...showMessage(caller, message, messages.countStatuses(deliveries)),
+        deliveries: deliveries.map(showDelivery),
+      };
     },
   ),
   operation(
@@ -126,7 +129,7 @@ export const messageOperations = [
         list: "attempts",
         read: (next) => deps.log.readAttempts(message, next),
         position: (attempt) => attempt.position,
-        show: (rows) => rows.map((attempt) => showAttempt(message, attempt)),
+        show: (rows) => rows.map((attempt) => showAttempt(caller, message, attempt)),
       });
     },
   ),

@@ -2,6 +2,7 @@ import { createRoute, OpenAPIHono, z } from "@hono/zod-openapi";
 import { VERSION } from "../../core/settings.ts";
 import { ErrorBody } from "../errors.ts";
 import { IdempotencyKey } from "./fields.ts";
+import { takesKey } from "./idempotency.ts";
 import { ACCESS, type Operation } from "./operation.ts";
 import { OPERATIONS } from "./operations.ts";
 
@@ -22,7 +23,7 @@ function toRoute(tag: string, operation: Operation) {
     request: {
       params: z.object(Object.fromEntries(names.map((name) => [name, z.string()]))),
       query,
-      headers: operation.idempotent ? z.object({ "Idempotency-Key": IdempotencyKey }) : undefined,
+      headers: takesKey(operation) ? z.object({ "Idempotency-Key": IdempotencyKey }) : undefined,
       body: body && { required: !body.safeParse({}).success, content: json(body) },
     },
     responses: {

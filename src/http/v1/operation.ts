@@ -32,8 +32,8 @@ export interface Declaration<
   body?: Body;
   /** The most bytes of request body, and the error's words for that limit. */
   bodyLimit?: { bytes: number; words: string };
-  /** It honours an `Idempotency-Key` header. */
-  idempotent?: boolean;
+  /** How it honours an `Idempotency-Key`: its answer is kept, as that of every 201 is, or its handler takes the key. */
+  idempotent?: "by answer" | "by handler";
   /** 200 unless given. */
   status?: 101 | 201 | 202 | 204;
   /** The schema of a JSON answer, or the media type of another. */

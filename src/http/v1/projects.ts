@@ -3,29 +3,24 @@ import { newPortalToken } from "../../config/access.ts";
 import { listProjects } from "../../config/projects.queries.ts";
 import * as projects from "../../config/projects.ts";
 import type { Project } from "../../config/schema.ts";
-import { toRfc3339 } from "../../core/clock.ts";
+import { DAY, toRfc3339 } from "../../core/clock.ts";
 import { ENVELOPES } from "../../core/envelope.ts";
+import { seqAt } from "../../core/message-id.ts";
 import { resolvePolicy } from "../../core/policy.ts";
 import { PageQuery, pageById, pageOf } from "../paging.ts";
-import { Email, line, Name, publicOrigin, Timestamp } from "./fields.ts";
+import { Email, line, Metadata, Name, publicOrigin, Timestamp, uid } from "./fields.ts";
 import { toFields } from "./names.ts";
 import { operation } from "./operation.ts";
 import { Policy, PolicySetting } from "./policies.ts";
 
 const Fields = z.strictObject({
   name: Name,
-  uid: z
-    .string()
-    .regex(
-      /^(?!prj_|\.+$)[\w.@:+|=~-]{1,255}$/,
-      "A uid is 1 to 255 letters, digits and . _ - @ : + | = ~ characters, and does not start with prj_.",
-    )
-    .nullable()
-    .describe("Your own id for the project, unique in the account. It works wherever the id does."),
+  uid: uid("prj").describe("Your own id for the project, unique in the account. It works wherever the id does."),
   envelope: z.enum(ENVELOPES),
   policy: PolicySetting,
   redact: z.array(line(255)).max(100).describe("Member names that are removed from payloads, at any depth."),
   notify_email: Email,
+  metadata: Metadata,
 });
 const ProjectInput = Fields.partial();
 
@@ -42,8 +37,11 @@ const show = (project: Project): z.input<typeof ProjectOutput> => ({
   effective_policy: resolvePolicy(project.policy),
   redact: project.redact,
   notify_email: project.notifyEmail,
+  metadata: project.metadata,
   created_at: toRfc3339(project.createdAt),
 });
+
+const MOST_COUNTED = 100_000;
 
 const path = "/v1/projects/{project}";
 const access = "account";
@@ -85,13 +83,34 @@ export const projectOperations = [
       method: "patch",
       path,
       summary: "Change a project",
+      description: "A `policy` that does not name `retention_days` keeps the project's retention.",
       access,
       body: ProjectInput,
       reply: ProjectOutput,
     },
-    async ({ deps, caller, params, body }) => {
-      const { id } = await projects.getProject(deps, caller, params.project);
-      return show(await projects.updateProject(deps, id, toFields(body)));
+    async ({ deps, caller, params, body }) =>
+      show(await projects.updateProject(deps, caller, params.project, toFields(body))),
+  ),
+  operation(
+    {
+      id: "countExpiringMessages",
+      method: "get",
+      path: `${path}/expiring`,
+      summary: "Count the messages that a shorter retention would remove",
+      description: "Those with a pending delivery are counted too, and go once it has ended.",
+      access,
+      query: z.strictObject({
+        retention_days: z.coerce.number().int().min(1).max(365).optional().describe("The project's own unless given."),
+      }),
+      reply: z
+        .object({ count: z.int(), has_more: z.boolean().describe(`The count stops at ${MOST_COUNTED}.`) })
+        .openapi("ExpiringMessages"),
+    },
+    async ({ deps, caller, params, query }) => {
+      const project = await projects.getProject(deps, caller, params.project);
+      const before = seqAt(deps.clock.now() - (query.retention_days ?? project.retentionDays) * DAY);
+      const count = await deps.log.countBefore(project, before, MOST_COUNTED + 1);
+      return { count: Math.min(count, MOST_COUNTED), has_more: count > MOST_COUNTED };
     },
   ),
   operation(

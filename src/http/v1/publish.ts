@@ -94,7 +94,7 @@ export const BATCH_LIMIT = {
   words: `A batch takes at most ${formatBytes(LIMITS.batchBytes)}.`,
 };
 
-const accepts = { method: "post", idempotent: true, status: 202, bodyLimit: PAYLOAD_LIMIT } as const;
+const accepts = { method: "post", idempotent: "by handler", status: 202, bodyLimit: PAYLOAD_LIMIT } as const;
 
 export const publishOperations = [
   operation(

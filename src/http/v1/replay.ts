@@ -39,6 +39,7 @@ export const replayOperations = [
       id: "retryMessage",
       path: "/v1/messages/{id}/retry",
       summary: "Send a message again",
+      idempotent: "by answer",
       description:
         "Makes one more attempt with the same bytes and `webhook-id`, even if the endpoint is off. It never worsens a status.",
       body: z.strictObject({

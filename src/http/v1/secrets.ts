@@ -2,12 +2,13 @@ import { z } from "@hono/zod-openapi";
 import { accountWithSecret, callbackKeysOf, rotateCallbackSecret } from "../../config/callback-secret.ts";
 import { getEndpoint, type Rotation, rotateEndpointSecret, secretsOf } from "../../config/endpoints.ts";
 import { SECOND, toRfc3339OrNull } from "../../core/clock.ts";
+import { DOUBTS, doubtAbout } from "../../core/own-secret.ts";
 import { type KeyRing, reveal } from "../../core/signing-keys.ts";
 import type { Needs } from "../../dependencies.ts";
-import { line, Timestamp } from "./fields.ts";
+import { paragraph, Timestamp } from "./fields.ts";
 import { operation } from "./operation.ts";
 
-export const SecretInput = line(512).describe(
+export const SecretInput = paragraph(512).describe(
   "Your own secret: text, or `whsec_` and base64. For ed25519, `whsk_` and base64.",
 );
 
@@ -44,6 +45,19 @@ const toRotation = ({ secret, overlap_seconds }: z.output<typeof RotationInput>)
   overlapMs: overlap_seconds === undefined ? undefined : overlap_seconds * SECOND,
 });
 
+const Rotated = SecretOutput.extend({
+  warnings: z
+    .array(z.string())
+    .optional()
+    .describe("Present if the given secret may not have been read as it was meant."),
+}).openapi("RotatedSecret");
+
+function showRotated(deps: Needs<"clock">, keys: KeyRing, given: string | undefined): z.input<typeof Rotated> {
+  const doubt = doubtAbout(given);
+  return { ...showSecret(deps, keys), warnings: doubt ? [DOUBTS[doubt]] : undefined };
+}
+
+const rotates = { method: "post", idempotent: "by answer", body: RotationInput, reply: Rotated } as const;
 const reply = SecretOutput;
 const callbackPath = "/v1/account/webhooks/signing-secret";
 
@@ -64,17 +78,15 @@ export const secretOperations = [
   ),
   operation(
     {
+      ...rotates,
       id: "rotateEndpointSecret",
-      method: "post",
       path: "/v1/endpoints/{id}/rotate-secret",
       summary: "Give an endpoint a new secret",
       access: "portalWrite",
-      body: RotationInput,
-      reply,
     },
     async ({ deps, caller, params, body }) => {
       const { endpoint } = await rotateEndpointSecret(deps, caller, params.id, toRotation(body));
-      return showSecret(deps, secretsOf(deps, endpoint).keys);
+      return showRotated(deps, secretsOf(deps, endpoint).keys, body.secret);
     },
   ),
   operation(
@@ -90,15 +102,15 @@ export const secretOperations = [
   ),
   operation(
     {
+      ...rotates,
       id: "rotateCallbackSecret",
-      method: "post",
       path: `${callbackPath}/rotate`,
       summary: "Give callbacks a new secret",
       access: "account",
-      body: RotationInput,
-      reply,
     },
-    async ({ deps, caller, body }) =>
-      showSecret(deps, callbackKeysOf(deps, await rotateCallbackSecret(deps, caller.accountId, toRotation(body)))),
+    async ({ deps, caller, body }) => {
+      const account = await rotateCallbackSecret(deps, caller.accountId, toRotation(body));
+      return showRotated(deps, callbackKeysOf(deps, account), body.secret);
+    },
   ),
 ];

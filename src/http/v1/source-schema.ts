@@ -8,7 +8,7 @@ import { CAUSES, type Cause } from "../../providers/common/verdict.ts";
 import { isSecretSetting, previousAt } from "../../providers/common/verification.ts";
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../../providers/index.ts";
 import { CreatedEndpoint } from "./endpoint-schema.ts";
-import { Name, Timestamp, Url } from "./fields.ts";
+import { Name, Timestamp, Url, uid } from "./fields.ts";
 
 const ProviderId = z.enum(PROVIDER_NAMES, `Choose one of ${PROVIDER_NAMES.join(", ")}.`).openapi("ProviderName");
 
@@ -24,7 +24,10 @@ const SETTINGS = {
   prefix: setting("For `hmac`: text before the signature."),
 } satisfies Record<SettingName, z.ZodType>;
 
+const Uid = uid("src").describe("Your own id for the source, unique in its project.");
+
 const Fields = z.strictObject({
+  uid: Uid.optional(),
   name: Name.optional(),
   secret: setting("The provider's secret or public key. Events are refused until it is set."),
   ...SETTINGS,
@@ -48,6 +51,7 @@ export const SourceOutput = z
   .object({
     id: z.string(),
     project_id: z.string(),
+    uid: Uid,
     provider: ProviderId,
     name: Name,
     url: z.string().describe("Give this to the provider. Its path is `/in/TOKEN`."),
@@ -74,6 +78,7 @@ export function showSource(source: OpenSource, origin: string, now: number): z.i
   return {
     id: source.id,
     project_id: source.projectId,
+    uid: source.uid,
     provider,
     name: source.name,
     url: urlOf(origin, source),

@@ -11,7 +11,7 @@ import { SAMPLE_TYPE, sample } from "../../providers/common/sample.ts";
 import { revise, UNSET, verifierOf } from "../../providers/common/verification.ts";
 import { badCursor, PAGE, PageQuery, page, pageById, pageOf } from "../paging.ts";
 import { showCreated } from "./endpoint-schema.ts";
-import { publicOrigin } from "./fields.ts";
+import { line, publicOrigin, Reference } from "./fields.ts";
 import { type Input, operation } from "./operation.ts";
 import {
   CreatedSource,
@@ -33,12 +33,17 @@ const show = ({ deps, request }: Input, source: sources.OpenSource) =>
 const open = async ({ deps, caller, params }: Input<typeof path>) =>
   sources.openSource(deps, await sources.getSource(deps, caller, params.id));
 
-function list(input: Input<string, z.output<typeof PageQuery>>, projectId?: string) {
+const ListQuery = PageQuery.extend({
+  search: line(200).optional().describe("Part of the name, the provider, the uid or the id."),
+  uid: Reference.optional(),
+});
+
+function list(input: Input<string, z.output<typeof ListQuery>>, projectId?: string) {
   const { deps, caller, query } = input;
   return pageById(
     query,
     "sources",
-    (ids) => listSources(deps.db, { accountId: caller.accountId, projectId }, ids),
+    (ids) => listSources(deps.db, { ...query, accountId: caller.accountId, projectId }, ids),
     (source) => show(input, sources.openSource(deps, source)),
   );
 }
@@ -46,7 +51,7 @@ function list(input: Input<string, z.output<typeof PageQuery>>, projectId?: stri
 const access = "account";
 const inProject = "/v1/projects/{project}/sources";
 const path = "/v1/sources/{id}";
-const listing = { method: "get", access, query: PageQuery, reply: pageOf(SourceOutput) } as const;
+const listing = { method: "get", access, query: ListQuery, reply: pageOf(SourceOutput) } as const;
 
 const SampleInput = z.strictObject({
   type: z
@@ -90,11 +95,11 @@ export const sourceOperations = [
     },
     async (input) => {
       const { deps, caller, params } = input;
-      const { provider, name = null, forward_to: forwardTo, ...given } = input.body;
+      const { provider, name = null, uid, forward_to: forwardTo, ...given } = input.body;
       const project = await getProject(deps, caller, params.project);
-      const fields = { provider, name, forwardTo, ...revise({ provider, ...UNSET }, given, deps.clock.now()) };
+      const fields = { provider, name, uid, forwardTo, ...revise({ provider, ...UNSET }, given, deps.clock.now()) };
       const { source, endpoint } = await sources.createSource(deps, caller, project, fields);
-      return { ...show(input, source), endpoint: endpoint && showCreated(deps, { endpoint, project }) };
+      return { ...show(input, source), endpoint: endpoint && (await showCreated(deps, caller, { endpoint, project })) };
     },
   ),
   operation(
@@ -114,7 +119,7 @@ export const sourceOperations = [
       id: "updateSource",
       method: "patch",
       path,
-      summary: "Change a source's name, secret or settings",
+      summary: "Change a source's name, uid, secret or settings",
       description: "After a new `secret`, the previous one is accepted for 24 hours too. Null removes a value.",
       access,
       body: SourceChanges,
@@ -122,9 +127,10 @@ export const sourceOperations = [
     },
     async (input) => {
       const { deps, caller, params } = input;
-      const { name, ...given } = input.body;
+      const { name, uid, ...given } = input.body;
       const source = await sources.updateSource(deps, caller, params.id, (before) => ({
         ...(name !== undefined && { name }),
+        ...(uid !== undefined && { uid }),
         ...revise(before, given, deps.clock.now()),
       }));
       return show(input, source);
@@ -137,6 +143,7 @@ export const sourceOperations = [
       path: `${path}/rotate-url`,
       summary: "Give a source a new URL",
       description: "The old URL stops working within five seconds.",
+      idempotent: "by answer",
       access,
       body: z.strictObject({}),
       reply: SourceOutput,

@@ -1,7 +1,7 @@
 /* What the API and the dashboard know of providers: their descriptions, and whether a source's fields suit one. */
 
+import { unwrap } from "../../core/pasted-secret.ts";
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../index.ts";
-import { unwrap } from "./pasted-secret.ts";
 import { type Setting, type Settings, schemeOf } from "./provider.ts";
 
 export const LONGEST_VALUE = 2048;

@@ -4,9 +4,9 @@ import type { Verification } from "../../config/sources.ts";
 import { DAY, SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
 import { MASK, refuseEditedMask } from "../../core/mask.ts";
+import { pasteProblem } from "../../core/pasted-secret.ts";
 import { PROVIDERS, type ProviderName } from "../index.ts";
 import { LONGEST_VALUE, validateSource } from "./catalogue.ts";
-import { pasteProblem } from "./pasted-secret.ts";
 import { type SettingName, type Settings, schemeOf } from "./provider.ts";
 import type { Verifier } from "./verifier.ts";
 

@@ -1,5 +1,5 @@
+import { formsOf } from "../../core/pasted-secret.ts";
 import type { ProviderName } from "../index.ts";
-import { formsOf } from "./pasted-secret.ts";
 import type { Settings } from "./provider.ts";
 
 /** What a source verifies its requests with. */

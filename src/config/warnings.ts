@@ -1,0 +1,80 @@
+/* What is probably a mistake in an endpoint, though it is allowed. */
+import { withDots } from "../core/event-types.ts";
+import { DOUBTS } from "../core/own-secret.ts";
+import { withoutQuery } from "../core/url-masks.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Provider } from "../providers/common/provider.ts";
+import { PROVIDERS, type ProviderName } from "../providers/index.ts";
+import { type Caller, endpointScope, seesSecrets } from "./access.ts";
+import type { Endpoint } from "./schema.ts";
+import { findProviders, findSameUrls, findUncatalogued } from "./warnings.queries.ts";
+
+/** Of each kind, for one endpoint. */
+const MOST_NAMED = 5;
+
+const each = (items: string[], warn: (item: string) => string, more: string): string[] =>
+  items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED).map(warn), more] : items.map(warn);
+
+const unmatched = (patterns: string[], what: string) =>
+  each(patterns, (pattern) => `"${pattern}" matches ${what}.`, `More of its event types match ${what}.`);
+
+/** A known type stands for all below it, and so does a pattern for relayed events. */
+function maySend({ knownTypes }: Provider, pattern: string): boolean {
+  const name = withDots(pattern).replace(/\.\*$/, "");
+  const overlaps = (type: string) => `${name}.`.startsWith(`${type}.`) || type.startsWith(`${name}.`);
+  return pattern === "*" || !knownTypes || knownTypes.some((type) => overlaps(withDots(type)));
+}
+
+function relayWarnings({ sources, eventTypes }: Endpoint, providerOf: Map<string, Provider>): string[] {
+  const providers = [...new Set(sources.flatMap((id) => providerOf.get(id) ?? []))];
+  const unknown = eventTypes.filter((pattern) => !providers.some((provider) => maySend(provider, pattern)));
+  const senders = providers.map(({ label }) => label).join(" or ");
+  return [
+    ...each(
+      sources.filter((id) => !providerOf.has(id)),
+      (id) => `The source ${id} has been deleted, so nothing more comes from it.`,
+      "More of its sources have been deleted.",
+    ),
+    ...(providers.length > 0 ? unmatched(unknown, `no type that ${senders} is known to send`) : []),
+  ];
+}
+
+function publishWarnings({ eventTypes }: Endpoint, uncatalogued: string[] | undefined): string[] {
+  if (uncatalogued) return unmatched(uncatalogued, "nothing in the event catalogue");
+  const joined = eventTypes.filter((pattern) => /[\s,;]/.test(pattern));
+  return unmatched(joined, "no published type, as those have no spaces or commas");
+}
+
+/** Gives each endpoint's warnings, from at most three calls to D1. They speak only of what the caller may see. */
+export async function readWarnings(deps: Needs<"db">, caller: Caller, endpoints: Endpoint[]) {
+  const { db } = deps;
+  const idsOf = (some: Endpoint[]) => some.map(({ id }) => id);
+  const choosy = endpoints.filter(
+    ({ sources, eventTypes }) => !sources.length && eventTypes.some((type) => type !== "*"),
+  );
+  const sourceIds = [...new Set(endpoints.flatMap(({ sources }) => sources))];
+  const projectIds = [...new Set(endpoints.map(({ projectId }) => projectId))];
+  // That two URLs are the same says something of their masked parts.
+  const comparable = endpoints.filter(({ url }) => seesSecrets(caller) || url === withoutQuery(url));
+  const [uncatalogued, sameUrls, sources] = await Promise.all([
+    choosy.length > 0 ? findUncatalogued(db, caller.accountId, idsOf(choosy), MOST_NAMED + 1) : [],
+    comparable.length > 0 ? findSameUrls(db, endpointScope(caller), projectIds, idsOf(comparable)) : [],
+    sourceIds.length > 0 ? findProviders(db, caller.accountId, sourceIds) : [],
+  ]);
+  const patternsOf = new Map(uncatalogued.map(({ id, patterns }) => [id, JSON.parse(patterns) as string[]]));
+  const otherOf = new Map(sameUrls.map(({ id, other }) => [id, other]));
+  const providerOf = new Map(sources.map(({ id, provider }) => [id, PROVIDERS[provider as ProviderName]]));
+
+  return (endpoint: Endpoint): string[] => {
+    const { id, secretDoubt } = endpoint;
+    const warnings = [];
+    // A listener hears published and relayed messages alike, so any pattern may be right.
+    if (endpoint.sources.length > 0) warnings.push(...relayWarnings(endpoint, providerOf));
+    else if (endpoint.expiresAt === null) warnings.push(...publishWarnings(endpoint, patternsOf.get(id)));
+    if (otherOf.has(id)) {
+      warnings.push(`The endpoint ${otherOf.get(id)} has the same URL, so a message that both take arrives twice.`);
+    }
+    if (secretDoubt && seesSecrets(caller)) warnings.push(DOUBTS[secretDoubt]);
+    return warnings;
+  };
+}

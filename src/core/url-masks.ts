@@ -1,0 +1,45 @@
+/* A URL's query and fragment often hold a token, so they are masked for whoever may not see secrets. */
+import { unescape as percentDecode } from "node:querystring";
+import { invalid } from "./errors.ts";
+import { isMask, MASK } from "./mask.ts";
+
+/** Each parameter, and the fragment, with the character that comes before it. */
+const PIECE = /[?&][^&#]*|#.*/gs;
+
+/** Emails and events travel further than the API does. */
+export const withoutQuery = (url: string): string => url.replace(/[?#].*/s, "");
+
+const piecesOf = (url: string): string[] => url.slice(withoutQuery(url).length).match(PIECE) ?? [];
+
+/** What comes before a piece's value. A fragment, or a parameter with no value, may be a token as a whole. */
+const labelOf = (piece: string): string => /^[?&][^=]*=(?!=*$)/.exec(piece)?.[0] ?? piece.charAt(0);
+
+const valueIn = (piece: string): string => percentDecode(piece.slice(labelOf(piece).length));
+
+/** Masks the URL's values in a receiver's answer. The shortest are no secret, and would be found everywhere. */
+export const maskEchoes = (answer: string, url: string): string =>
+  piecesOf(url)
+    .flatMap((piece) => [piece.slice(labelOf(piece).length), valueIn(piece)])
+    .filter((value) => value.length >= MASK.length - 2 && !value.includes("**"))
+    .reduce((text, value) => text.replaceAll(value, MASK), answer);
+
+export const maskQuery = (url: string): string =>
+  withoutQuery(url) +
+  piecesOf(url)
+    .map((piece) => (piece.length > 1 ? labelOf(piece) + MASK : piece))
+    .join("");
+
+/** Puts the values of `stored` in place of masks: by name, and in order where a name comes twice. */
+export function unmaskQuery(url: string, field: string, stored = ""): string {
+  const unused = piecesOf(stored);
+  const nameOf = (piece: string) => labelOf(piece).replace("?", "&");
+  const pieces = piecesOf(url).map((piece) => {
+    const same = unused.findIndex((each) => each.slice(1) === piece.slice(1));
+    if (same === -1 && !isMask(field, valueIn(piece))) return piece;
+    const index = same === -1 ? unused.findIndex((each) => nameOf(each) === nameOf(piece)) : same;
+    if (index === -1)
+      throw invalid(field, "The URL holds a mask, but no such value is stored for this host. Enter it.");
+    return piece.charAt(0) + unused.splice(index, 1)[0]?.slice(1);
+  });
+  return withoutQuery(url) + pieces.join("");
+}
