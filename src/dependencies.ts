@@ -1,4 +1,5 @@
 import { type ConfigDb, openConfig } from "./config/db.ts";
+import { Install } from "./config/install.ts";
 import { Ids } from "./core/ids.ts";
 import { readSettings, type Settings, type Variables } from "./core/settings.ts";
 import { Vault } from "./core/vault.ts";
@@ -9,6 +10,7 @@ import { openMessageLog } from "./log/index.ts";
 import type { MessageLog } from "./log/message-log.ts";
 import { Databases } from "./log/storage.ts";
 import { Cache } from "./platform/cache.ts";
+import { DeliveryMemory } from "./platform/delivery-memory.ts";
 import { faultReporter, type ReportFault } from "./platform/logger.ts";
 import type { Platform } from "./platform/platform.ts";
 import { UploadMemory } from "./platform/upload-memory.ts";
@@ -37,6 +39,8 @@ export interface Dependencies extends Platform {
   log: MessageLog;
   cache: Cache;
   uploads: UploadMemory;
+  deliveryMemory: DeliveryMemory;
+  install: Install;
   requestList: RequestList;
   bucket: R2Bucket;
   queue: Env["QUEUE"];
@@ -58,17 +62,19 @@ export function createDependencies(env: Env, platform: Platform): Dependencies {
   const { BODIES: bucket, QUEUE: queue, ROUTER: routers, ASSETS: assets, EMAIL: email, ANALYTICS: analytics } = env;
   const settings = readSettings(env);
   const db = openConfig(env.DB);
+  const install = new Install(db);
   const fault = faultReporter(logger);
   const inBackground = (name: string, work: Promise<unknown>) =>
     platform.waitUntil(work.catch((error: unknown) => fault(name, error)));
   return {
     ...platform,
-    ...{ settings, db, bucket, queue, routers, assets, email, analytics, fault, inBackground },
+    ...{ settings, db, install, bucket, queue, routers, assets, email, analytics, fault, inBackground },
     ids: new Ids(clock, random),
     vault: new Vault(settings.encryptionKeys, random),
-    log: openMessageLog({ dbs: new Databases(env), bucket, clock, random, inBackground }),
+    log: openMessageLog({ dbs: new Databases(env), install, bucket, clock, random, fault, inBackground }),
     cache: new Cache(clock),
     uploads: new UploadMemory(clock),
+    deliveryMemory: new DeliveryMemory(clock),
     requestList: new RequestList({ db, clock, inBackground }),
     // A new stub each time, as one that has failed stays broken.
     callObject: (target, work) => work(env.ENDPOINT.getByName(target), { protocol: PROTOCOL, target }),

@@ -31,4 +31,6 @@ SELECT e.`id`, e.`account_id`, e.`project_id`, unixepoch() * 1000, p.value -> 'u
 	p.value -> 'sources', p.value -> 'accountEvents', iif(p.key = 0, e.`since`, e.`earlier` -> (p.key - 1) -> 'until')
 FROM `endpoints` e, json_each(e.`earlier`) p;--> statement-breakpoint
 UPDATE `endpoints` SET `since` = `earlier` -> '$[#-1].until', `earlier` = '[]' WHERE `earlier` != '[]';--> statement-breakpoint
-INSERT INTO `bookmarks` (`name`, `value`) VALUES ('install', 'i' || lower(hex(randomblob(8))));
+INSERT INTO `bookmarks` (`name`, `value`) VALUES ('install', 'i' || lower(hex(randomblob(8))));--> statement-breakpoint
+UPDATE `sources` SET `version` = `version` + 1;--> statement-breakpoint
+INSERT OR IGNORE INTO `chores` (`subject`, `changed_at`, `due_at`) SELECT `id`, 0, 0 FROM `sources`;

@@ -49,7 +49,7 @@ async function sendOne(
 
   const [message] = (await deps.log.readUnrouted([key.seq])).map(toOutgoing);
   const attempt = message && (await deps.callObject(target, (object, call) => object.test(call, version, message)));
-  await deps.log.markRouted([{ seq: key.seq, targets: [target], erased: false }]);
+  await deps.log.markRouted([{ seq: key.seq, targets: [target], erased: false, blob: null }]);
   if (!attempt) throw new HooklineError("service.unavailable", "The test request could not be sent. Try again.");
   return { messageId: messageId(key), attempt };
 }

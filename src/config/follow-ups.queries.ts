@@ -32,3 +32,7 @@ export function claimFollowUps(db: ConfigDb, now: number, again: number, limit: 
 export async function finishFollowUps(db: ConfigDb, subjects: string[], changedBy: number): Promise<void> {
   await db.delete(followUps).where(and(among(followUps.subject, subjects), lte(followUps.changedAt, changedBy)));
 }
+
+export async function subjectsWithFollowUps(db: ConfigDb, subjects: string[]): Promise<string[]> {
+  return (await db.select().from(followUps).where(among(followUps.subject, subjects))).map(({ subject }) => subject);
+}

@@ -1,5 +1,6 @@
 import { notFound } from "../core/errors.ts";
 import { keepingRetention, resolvePolicy } from "../core/policy.ts";
+import { groupBy, mapLimited } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Caller } from "./access.ts";
 import { createOnce } from "./create-once.ts";
@@ -77,7 +78,16 @@ export async function deleteProject(deps: Deps, project: Project): Promise<void>
   const { endpointIds, sourceIds } = await store.deleteProject(deps.db, project.id, deps.clock.now());
   deps.cache.clear(project.accountId);
   await syncTargets(deps, endpointIds);
-  await deps.log.hideProject(project);
-  deps.inBackground("purge", deps.log.purgeProject(project.id, { steps: 5 }));
+  const events = groupBy(await deps.log.hideProject(project), ({ target }) => target);
+  deps.inBackground("purge", deps.log.purgeProject(project.id, { steps: 10 }));
+  // An object that misses this finds out when it next reports to the log.
+  await mapLimited(events, ([target, pending]) =>
+    deps.callObject(target, (object, call) =>
+      object.cancel(
+        call,
+        pending.map(({ seq }) => seq),
+      ),
+    ),
+  ).catch((error: unknown) => deps.fault("cancel", error));
   await removeMirrors(deps, sourceIds);
 }

@@ -4,8 +4,8 @@ import { beforeCursor, type ConfigDb, equalsIfGiven, explainUidTaken, type IdPag
 import { addFollowUps } from "./follow-ups.queries.ts";
 import { endpoints, projects, type Source, sourceRequests, sources } from "./schema.ts";
 
-/** A source with its project's log database: all that receiving a request needs. */
-export type PlacedSource = Source & { shard: number };
+/** A source with all else that receiving a request needs. An old copy in R2 may lack the install's id. */
+export type PlacedSource = Source & { shard: number; install?: string };
 
 /** Statements for a batch. They add no source if the project is gone, or the endpoint that is made with it is not there. */
 export function insertSource(db: ConfigDb, source: Source, endpointId?: string) {
@@ -19,7 +19,11 @@ export function insertSource(db: ConfigDb, source: Source, endpointId?: string) 
 
 export const findSource = (db: ConfigDb, id: string): Promise<PlacedSource | undefined> =>
   db
-    .select({ ...getTableColumns(sources), shard: projects.shard })
+    .select({
+      ...getTableColumns(sources),
+      shard: projects.shard,
+      install: sql<string>`(select value from bookmarks where name = 'install')`,
+    })
     .from(sources)
     .innerJoin(projects, eq(projects.id, sources.projectId))
     .where(eq(sources.id, id))

@@ -13,7 +13,18 @@ import * as store from "./sources.queries.ts";
 import { untilSaved } from "./until-saved.ts";
 
 type Deps = Needs<
-  "bucket" | "cache" | "callObject" | "clock" | "db" | "fault" | "ids" | "log" | "random" | "settings" | "vault"
+  | "bucket"
+  | "cache"
+  | "callObject"
+  | "clock"
+  | "db"
+  | "fault"
+  | "ids"
+  | "install"
+  | "log"
+  | "random"
+  | "settings"
+  | "vault"
 >;
 
 /** How a source's requests are verified. */
@@ -53,6 +64,7 @@ export async function sourceForToken(deps: Deps, token: string) {
   const digits = TOKEN_FORM.exec(token)?.[1];
   const found = digits && (await lookUpSource(deps, `src_${digits}`));
   if (!found) throw notFound("source");
+  deps.install.known ??= found.install;
   const source = openSource(deps, found);
   return { source, isCurrent: timingSafeEqual(Buffer.from(token), Buffer.from(source.token)) };
 }

@@ -10,6 +10,14 @@ export type Status = (typeof STATUSES)[number];
 export const TRIGGERS = ["initial", "retry", "manual", "recover", "test"] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
+/** Why no attempt could be made, by the name that the log stores. */
+export const REASONS = {
+  "body missing": "The message's body is missing from storage. Once it is back, recover the endpoint.",
+  "customer url": "A portal user has changed the endpoint's URL, and this message is not theirs to receive.",
+  fault: "The sending service could not make the attempt. That is no fault of the receiver, and uses up no retry.",
+};
+export type Reason = keyof typeof REASONS;
+
 /** One HTTP call, as logged. */
 export interface Attempt {
   number: number;
@@ -40,12 +48,15 @@ export interface DeliveryChange extends DeliveryState {
   /** Whether the delivery counts toward usage, if this is the first the log hears of it. */
   counted: boolean;
   attempt?: Attempt;
+  reason?: Reason;
 }
 
 /** A delivery while its object has work to do for it. */
 export interface Progress extends DeliveryState {
   /** The position in the retry schedule. */
   failures: number;
+  /** What the wait for the next retry was made from, so that a new schedule can make it again. */
+  wait?: { from: number; fraction: number; atLeastUntil: number };
   /** Resends that are still owed. They leave the schedule alone. */
   resends: number;
   /** Started again by a recover, and so behind new messages. */
@@ -106,10 +117,23 @@ export function cancel(progress: Progress): Progress {
 
 export const hasWork = (progress: Progress): boolean => progress.status === "pending" || progress.resends > 0;
 
-/** After a fault of ours, each wait is twice the last. */
-export function afterFault(progress: Progress, now: number): Progress {
-  const notBefore = now + Math.min(10 * SECOND * 2 ** progress.faults, 10 * MINUTE);
-  return { ...progress, notBefore, faults: progress.faults + 1 };
+/** With the waits below, these take about a day. */
+const MOST_FAULTS = 150;
+
+/** A fault of ours is tried again, after twice the last wait. Anything else, or a fault that lasts, is held. */
+export function afterNotSent(progress: Progress, reason: Reason, now: number): Progress {
+  if (reason === "fault" && progress.faults < MOST_FAULTS) {
+    const notBefore = now + Math.min(10 * SECOND * 2 ** progress.faults, 10 * MINUTE);
+    return { ...progress, notBefore, faults: progress.faults + 1 };
+  }
+  return { ...(progress.status === "pending" ? withStatus(progress, "held") : progress), resends: 0 };
+}
+
+/** Plans the next retry from `wait`, or ends the delivery if the policy has none left. */
+export function schedule(progress: Progress, wait: NonNullable<Progress["wait"]>, policy: Policy): Progress {
+  const ms = scheduledWaitMs(policy, progress.failures, wait.fraction);
+  if (ms === null) return withStatus(progress, "exhausted");
+  return { ...progress, wait, nextAttemptAt: Math.max(wait.from + ms, wait.atLeastUntil) };
 }
 
 interface Verdict {
@@ -135,12 +159,14 @@ export function afterAttempt(
   if (result.succeeded) return withStatus(progress, "succeeded");
   if (progress.status !== "pending") return progress;
   if (result.gone) return withStatus(progress, result.gone);
+  const atLeastUntil = now + result.retryAfterMs;
   if (result.isResend) {
     if (progress.nextAttemptAt === null) return resends > 0 ? progress : withStatus(progress, "exhausted");
-    return { ...progress, nextAttemptAt: Math.max(progress.nextAttemptAt, now + result.retryAfterMs) };
+    const wait = progress.wait && {
+      ...progress.wait,
+      atLeastUntil: Math.max(progress.wait.atLeastUntil, atLeastUntil),
+    };
+    return { ...progress, wait, nextAttemptAt: Math.max(progress.nextAttemptAt, atLeastUntil) };
   }
-  const failures = progress.failures + 1;
-  const wait = scheduledWaitMs(policy, failures, fraction);
-  if (wait === null) return withStatus({ ...progress, failures }, "exhausted");
-  return { ...progress, failures, nextAttemptAt: now + Math.max(wait, result.retryAfterMs) };
+  return schedule({ ...progress, failures: progress.failures + 1 }, { from: now, fraction, atLeastUntil }, policy);
 }

@@ -52,3 +52,29 @@ export function describeFault(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   return error.cause ? describeFault(error.cause) : error.message.slice(0, 300);
 }
+
+/** The calls that led to the error, without its message. */
+export function stackOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const frames = error.stack
+    ?.split(error.message || "\0")
+    .at(-1)
+    ?.match(/(?<=^ +at ).*/gm);
+  return frames?.slice(0, 10).join("\n");
+}
+
+const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
+
+/** D1 tells its errors apart by their text alone. What is neither a bug nor a refusal of more work may well pass. */
+export function kindOfFault(error: unknown): "bug" | "refused" | "passing" {
+  const text = describeFault(error);
+  if (error instanceof HooklineError || /overloaded|exceeded maximum DB size|SQLITE_FULL/i.test(text)) return "refused";
+  const isBadSql = /SQLITE_(ERROR|CONSTRAINT|MISMATCH|RANGE|TOOBIG)|D1_TYPE_ERROR|no such (table|column)/.test(text);
+  return isBadSql || BUGS.some((kind) => error instanceof kind) ? "bug" : "passing";
+}
+
+/** What a caller is told of a fault of ours. `unavailable` is for one that is worth trying again. */
+export const explainFault = (error: unknown, unavailable: string): HooklineError =>
+  kindOfFault(error) === "bug"
+    ? new HooklineError("service.internal", "Hookline failed to handle this request. Its log has the cause.")
+    : new HooklineError("service.unavailable", unavailable);

@@ -8,7 +8,7 @@ const TOTAL_BYTES = 16 * KIB;
 
 /** Hookline's own headers, and those that belong to the transport. */
 const RESERVED =
-  /^(webhook-(id|timestamp|signature)|x-webhook-signature|user-agent|content-(type|length|encoding)|accept-encoding|host|connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|proxy-.*|cdn-loop|cf-(?!access-).*|__proto__)$/;
+  /^(webhook-(id|timestamp|signature)|x-webhook-signature|hookline-via|user-agent|content-(type|length|encoding)|accept-encoding|host|connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|proxy-.*|cdn-loop|cf-(?!access-).*|__proto__)$/;
 
 export const maskValues = (names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, MASK]));

@@ -46,6 +46,19 @@ export interface Failure {
 
 const reached = (value: number, threshold: number | null | undefined) => threshold != null && value >= threshold;
 
+const warn = (health: Health, kind: "countWarnings" | "timeWarnings", now: number): HealthStep => ({
+  health: { ...health, [kind]: health[kind] + 1, warnedAt: now, alerted: true },
+  event: "endpoint.failing",
+});
+
+/** When the next warning by time is due. One that was overdue at the last warning waits for a failure instead. */
+export function nextWarningAt({ failingSince, timeWarnings, warnedAt, disabled }: Health, policy: Policy): number {
+  const at = (failingSince ?? Infinity) + (policy.warn_after_seconds[timeWarnings] ?? Infinity) * SECOND;
+  return disabled || at <= (warnedAt ?? 0) ? Infinity : at;
+}
+
+export const afterWarningTime = (health: Health, now: number): HealthStep => warn(health, "timeWarnings", now);
+
 /** Takes at most one step for each failure, so every warning that is due comes before the disabling. */
 export function afterFailure(before: Health, policy: Policy, { now, counts, gone }: Failure): HealthStep {
   const failingSince = before.failingSince ?? now;
@@ -56,19 +69,15 @@ export function afterFailure(before: Health, policy: Policy, { now, counts, gone
     health: { ...health, disabled: { reason, at: now }, alerted: true },
     event: "endpoint.disabled",
   });
-  const warn = (kind: "countWarnings" | "timeWarnings"): HealthStep => ({
-    health: { ...health, [kind]: health[kind] + 1, warnedAt: now, alerted: true },
-    event: "endpoint.failing",
-  });
   if (gone) return disable("gone");
 
   const seconds = (now - failingSince) / SECOND;
   const { disable_after_failures: maxFailures, disable_after_seconds: maxSeconds } = policy;
   if (reached(health.streak, policy.warn_after_failures[health.countWarnings])) {
-    return warn("countWarnings");
+    return warn(health, "countWarnings", now);
   }
   if (reached(seconds, policy.warn_after_seconds[health.timeWarnings])) {
-    return warn("timeWarnings");
+    return warn(health, "timeWarnings", now);
   }
   const graceOver = now >= (health.warnedAt ?? failingSince) + policy.grace_seconds * SECOND;
   const pastThreshold = reached(health.streak, maxFailures) || reached(seconds, maxSeconds);

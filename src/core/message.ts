@@ -4,6 +4,9 @@ export type Origin = (typeof ORIGINS)[number];
 /** Those that are matched against endpoints. */
 export const ROUTED_ORIGINS: readonly Origin[] = ["api", "inbound", "account"];
 
+/** Those that a portal user may see or be sent. Relayed messages and account events are the operator's own business. */
+export const CUSTOMER_ORIGINS: readonly Origin[] = ["api", "test"];
+
 /** The account events that Hookline itself publishes. */
 export const OWN_EVENT_TYPES = [
   "endpoint.failing",

@@ -1,18 +1,21 @@
-import { SECOND } from "../core/clock.ts";
+import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import type { Attempt } from "../core/delivery.ts";
 import { endpointIdOf, type OutgoingMessage } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
 import type { TargetConfig } from "../core/target.ts";
+import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
-import { makeAttempt } from "../destinations/attempt.ts";
+import { makeAttempt, type Outcome } from "../destinations/attempt.ts";
 import { ANSWER_BODY_MS, type OpenTarget } from "../destinations/destination.ts";
 import { type Delivery, triggerOf } from "./delivery.ts";
+import type { Lease } from "./leases.ts";
 import { RATE_WINDOW_MS, RateWindow } from "./pace.ts";
-import type { DeliveryQueue, Lease } from "./queue.ts";
-import type { Result } from "./settle.ts";
+import type { DeliveryQueue } from "./queue.ts";
 
 /** A lease runs this much longer than one send can take, so that the sends of the next moments can share it. */
 const LEASE_SLACK_MS = 2 * SECOND;
+/** For a slot to come free and for the attempt itself, each with the longest timeout. */
+const LONGEST_WAIT_MS = 70 * SECOND;
 const LEASE_SIZES = { least: 8, most: 128 };
 
 /** Keeps the object's slots filled: it leases due deliveries, sends them to the destination, and settles them. */
@@ -21,7 +24,7 @@ export class Dispatcher {
   started = 0;
   readonly #inFlight = new Set<Delivery>();
   /** The newest lease, and those of its deliveries that have not been started. */
-  #held: { lease: Lease; unstarted: Delivery[] } | undefined;
+  #held: { lease: Lease; size: number; unstarted: Delivery[] } | undefined;
   #leaseSize = LEASE_SIZES.least;
   #open: OpenTarget | undefined;
   readonly #rate: RateWindow;
@@ -40,22 +43,24 @@ export class Dispatcher {
   }
 
   /** The delivery's next attempt, or null if none can be made now. */
-  nextAttempt(seq: number, wake: () => void): Promise<Attempt | null> {
+  async nextAttempt(seq: number, wake: () => void): Promise<Attempt | null> {
     const attempt = new Promise<Attempt | null>((resolve) => this.#awaited.set(seq, resolve));
     wake();
-    return attempt.finally(() => this.#awaited.delete(seq));
+    const made = await within(this.deps.clock, LONGEST_WAIT_MS, attempt);
+    this.#awaited.delete(seq);
+    return made === TIMED_OUT ? null : made;
   }
 
   /** Starts what it can. Gives the time to call it again, if no send ends first and calls `wake`. */
   advance(now: number, wake: () => void): number {
     const { queue } = this;
-    if (now >= queue.storeAt) queue.storeResults();
+    if (now >= queue.storeAt) queue.storeOutcomes();
     if (this.#held && queue.supersededAt(this.#held.lease) <= now) this.#giveBack();
-    const dropAt = queue.dropUnwanted();
+    const maintainAt = queue.maintain();
     const sendAt = this.#fillSlots(now, wake);
-    if (this.isBusy || queue.storeAt === Infinity) return Math.min(dropAt, sendAt, queue.storeAt);
-    // Storing a result can make more work due, such as a second resend.
-    queue.storeResults();
+    if (this.isBusy || queue.storeAt === Infinity) return Math.min(maintainAt, sendAt, queue.storeAt);
+    // Storing an outcome can make more work due, such as a second resend.
+    queue.storeOutcomes();
     return this.advance(now, wake);
   }
 
@@ -95,22 +100,22 @@ export class Dispatcher {
 
   /** Leases grow while they are used up in time, so that a slow receiver's bodies are not held in memory. */
   #takeLease(until: number) {
-    const lease = this.queue.lease(this.#leaseSize, until);
-    const size = Math.max(LEASE_SIZES.least, 2 * (lease?.deliveries.length ?? this.#leaseSize / 2));
+    const taken = this.queue.lease(this.#leaseSize, until);
+    const size = Math.max(LEASE_SIZES.least, 2 * (taken?.deliveries.length ?? this.#leaseSize / 2));
     this.#leaseSize = Math.min(LEASE_SIZES.most, size);
-    this.#held = lease && { lease, unstarted: [...lease.deliveries] };
+    this.#held = taken && { lease: taken.lease, size: taken.deliveries.length, unstarted: taken.deliveries };
     return this.#held;
   }
 
   #giveBack(): void {
     if (!this.#held) return;
-    const { lease, unstarted } = this.#held;
+    const { lease, size, unstarted } = this.#held;
     for (const { message } of unstarted) this.queue.settle(lease.id, message.seq, { kind: "withdrawn" });
-    if (unstarted.length > 0) this.#leaseSize = Math.max(LEASE_SIZES.least, lease.deliveries.length - unstarted.length);
+    if (unstarted.length > 0) this.#leaseSize = Math.max(LEASE_SIZES.least, size - unstarted.length);
     this.#held = undefined;
   }
 
-  async #send(open: OpenTarget, { deliveries: _, ...terms }: Lease, delivery: Delivery, now: number): Promise<void> {
+  async #send(open: OpenTarget, lease: Lease, delivery: Delivery, now: number): Promise<void> {
     const { deps, queue } = this;
     const { message, progress } = delivery;
     const report = (error: unknown) =>
@@ -118,29 +123,39 @@ export class Dispatcher {
     const answered = open.config.rateLimit === null ? null : this.#rate.take(now);
     this.started++;
     this.#inFlight.add(delivery);
-    const position = { number: progress.attemptCount + 1, trigger: triggerOf(delivery) };
-    const result: Result = await makeAttempt(deps, open, message, position, () => queue.maySend(terms, delivery)).catch(
-      (error: unknown) => {
-        report(error);
-        return { kind: "fault" } as const;
-      },
-    );
+    const outcome = await makeAttempt(deps, open, {
+      message,
+      number: progress.attemptCount + 1,
+      trigger: triggerOf(delivery),
+      openBody: async () => (message.blob === null ? this.#readQueued(message.seq) : deps.log.openBody(message)),
+      isWanted: () => queue.maySend(lease, delivery),
+    }).catch((error: unknown): Outcome => {
+      report(error);
+      return { kind: "not sent", reason: "fault" };
+    });
     this.#inFlight.delete(delivery);
     answered?.(deps.clock.now());
-    const attempt = "attempt" in result ? result.attempt : null;
+    const attempt = "attempt" in outcome ? outcome.attempt : null;
     try {
-      queue.settle(terms.id, message.seq, result);
+      queue.settle(lease.id, message.seq, outcome);
       if (attempt) this.#observe(message, attempt);
     } catch (error) {
       report(error);
     }
-    if (result.kind !== "withdrawn") this.#awaited.get(message.seq)?.(attempt);
+    if (outcome.kind !== "withdrawn") this.#awaited.get(message.seq)?.(attempt);
+  }
+
+  /** The first byte goes ahead, so that the rest is not in memory until a connection has taken that. */
+  async *#readQueued(seq: number): AsyncIterable<Uint8Array> {
+    const read = () => utf8(this.queue.readBody(seq) ?? "");
+    yield read().slice(0, 1);
+    yield read().subarray(1);
   }
 
   #observe(message: OutgoingMessage, { number, trigger, statusCode, error, durationMs }: Attempt): void {
     const endpointId = endpointIdOf(this.queue.target);
-    const outcome = { number, trigger, status_code: statusCode, error, duration_ms: durationMs };
-    this.deps.logger("attempt", { message_id: messageId(message), endpoint_id: endpointId, ...outcome });
+    const fields = { number, trigger, status_code: statusCode, error, duration_ms: durationMs };
+    this.deps.logger("attempt", { message_id: messageId(message), endpoint_id: endpointId, ...fields });
     this.deps.analytics?.writeDataPoint({
       indexes: [endpointId ?? "callback"],
       blobs: [message.origin, message.type, trigger, error === null ? "succeeded" : "failed"],

@@ -1,8 +1,8 @@
-import type { Clock } from "../core/clock.ts";
 import { chunks, sum } from "../core/collections.ts";
 import type { DeliveryChange, DeliveryState } from "../core/delivery.ts";
 import { KIB } from "../core/limits.ts";
 import { seqAt, timeOf } from "../core/message-id.ts";
+import type { Needs } from "../dependencies.ts";
 import type { Report } from "./schema.ts";
 import type { ObjectStore } from "./store.ts";
 
@@ -11,7 +11,7 @@ const FIRST_WAIT_MS = 50;
 const INTERVAL_MS = 400;
 /** A delivery that is still untried after this long is logged as pending. Most are done by then, and are written once. */
 const PENDING_AFTER_MS = 800;
-const BATCH = { bytes: 512 * KIB, rows: 1000, pending: 1000 };
+const BATCH = { bytes: 512 * KIB, bytesWithoutRoom: 32 * KIB, rows: 1000, pending: 1000 };
 /** A change can reach about 50 KB, and a row must stay well under 2 MB. */
 const CHANGES_PER_ROW = 32;
 /** So many changes are worth a call of their own, whatever the interval. */
@@ -28,7 +28,7 @@ export class Journal {
   #nextPending: number | undefined;
 
   constructor(
-    private readonly clock: Clock,
+    private readonly deps: Needs<"clock" | "deliveryMemory">,
     private readonly store: ObjectStore,
   ) {
     this.#measure(0);
@@ -65,15 +65,29 @@ export class Journal {
     const [first = [], ...rest] = chunks(report.entries, CHANGES_PER_ROW);
     this.store.addReport({ ...report, entries: first });
     for (const entries of rest) this.store.addReport({ entries, notices: [] });
-    this.#unflushed ??= { since: this.clock.now(), changes: 0 };
+    this.#unflushed ??= { since: this.deps.clock.now(), changes: 0 };
     this.#unflushed.changes += report.entries.length;
   }
 
-  /** Gives the oldest batch to `send`, as one report, and drops it only once that has succeeded. One flush at a time. */
-  async flush(counted: boolean, send: (report: Report) => Promise<void>): Promise<void> {
+  /**
+   * Gives the oldest batch to `send`, as one report, drops it once that has succeeded, and says how many reports it had.
+   * One flush at a time.
+   */
+  flush(counted: boolean, send: (report: Report) => Promise<void>): Promise<number> {
+    const [batch = []] = chunks(this.store.reportSizes(BATCH.rows), BATCH.bytes, (row) => row.bytes);
+    return this.deps.deliveryMemory.during(
+      sum(batch, (row) => row.bytes),
+      async (hasRoom) => {
+        const [rows = []] = hasRoom ? [batch] : chunks(batch, BATCH.bytesWithoutRoom, (row) => row.bytes);
+        await this.#flushUpTo(rows.at(-1)?.id ?? 0, counted, send);
+        return rows.length;
+      },
+    );
+  }
+
+  async #flushUpTo(lastId: number, counted: boolean, send: (report: Report) => Promise<void>): Promise<void> {
     const { store } = this;
-    const now = this.clock.now();
-    const lastId = chunks(store.reportSizes(BATCH.rows), BATCH.bytes, (row) => row.bytes)[0]?.at(-1)?.id ?? 0;
+    const now = this.deps.clock.now();
     const reports = store.reportsUpTo(lastId);
     const changes = reports.flatMap((report) => report.entries);
     const before = this.#pendingLogged;
@@ -92,12 +106,6 @@ export class Journal {
     store.removeReportsUpTo(lastId);
     this.#flushedAt = untried.length === BATCH.pending ? 0 : now;
     this.#measure(now);
-  }
-
-  /** So many flushes take what is here now. */
-  countBatches(): number {
-    const batches = chunks(this.store.reportSizes(Number.MAX_SAFE_INTEGER), BATCH.bytes, (row) => row.bytes);
-    return sum(batches, ({ length }) => Math.ceil(length / BATCH.rows));
   }
 
   /** `logged`, as just read from the log, brought up to date. */

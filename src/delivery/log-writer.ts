@@ -1,8 +1,8 @@
 import { saveHealth } from "../config/endpoints.queries.ts";
 import type { ObjectDeps, Parts } from "./object.ts";
 
-/** Moves the journal's oldest batch to the log. The caller holds `d1`. */
-export function flushJournal(deps: ObjectDeps, { queue, journal }: Parts): Promise<void> {
+/** Moves the journal's oldest batch to the log, and says how many reports it had. The caller holds `d1`. */
+export function flushJournal(deps: ObjectDeps, { queue, journal }: Parts): Promise<number> {
   const { target } = queue;
   return journal.flush(queue.isCounted, async ({ entries, notices, health }) => {
     if (health) await saveHealth(deps.db, target, health);
@@ -10,6 +10,8 @@ export function flushJournal(deps: ObjectDeps, { queue, journal }: Parts): Promi
     // Last, since until then the log shows the deliveries as unfinished, and the sweep keeps this object awake.
     const erased = await deps.log.record(target, entries);
     // An erasure goes to the targets that its message lists, and a hand-over or resend may have been under way.
-    if (erased.length > 0) queue.cancel(await deps.log.load(target, erased));
+    if (erased.length === 0) return;
+    queue.cancel(await deps.log.load(target, erased));
+    queue.cancelStored(erased);
   });
 }

@@ -19,7 +19,17 @@ import { Scheduler } from "./scheduler.ts";
 import { ObjectStore } from "./store.ts";
 
 export type ObjectDeps = Needs<
-  "clock" | "random" | "fetch" | "vault" | "settings" | "db" | "log" | "logger" | "fault" | "analytics"
+  | "clock"
+  | "random"
+  | "fetch"
+  | "vault"
+  | "settings"
+  | "db"
+  | "log"
+  | "logger"
+  | "fault"
+  | "analytics"
+  | "deliveryMemory"
 > & { publishNotices(notices: Notice[]): Promise<void> };
 
 export interface Parts {
@@ -69,6 +79,11 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
       return (await this.#serve(call, LATEST, (parts) => resend(this.#deps, parts, seq))) ? "accepted" : "canceled";
     }
 
+    /** Cancels deliveries whose messages have left the log. */
+    cancel(call: Call, seqs: number[]) {
+      return this.#serve(call, ANY, ({ queue }) => queue.cancelStored(seqs));
+    }
+
     recover(call: Call, selection: Selection, dryRun: boolean) {
       return this.#serve(call, LATEST, (parts) => recover(this.#deps, parts, selection, dryRun));
     }
@@ -79,7 +94,7 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
         await admit(this.#deps, parts, [message]);
         if (parts.store.getWaiting([message.seq]).length === 0) return null;
         const attempt = await parts.dispatcher.nextAttempt(message.seq, parts.scheduler.tick);
-        parts.queue.storeResults();
+        parts.queue.storeOutcomes();
         // The caller is likely to read the log next. If D1 fails here, the scheduler tries again.
         await parts.d1.run(() => flushJournal(this.#deps, parts)).catch(() => {});
         return attempt;
@@ -114,10 +129,12 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
 
     override webSocketClose(socket: WebSocket) {
       this.#listener.drop(socket);
+      // A test that waits for this connection must hear that it has gone.
+      return this.#serve(undefined, ANY, () => {});
     }
 
     override webSocketError(socket: WebSocket) {
-      this.#listener.drop(socket);
+      return this.webSocketClose(socket);
     }
 
     override alarm() {
@@ -153,7 +170,7 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     async #start(): Promise<Running> {
       const deps = this.#deps;
       const store = await ObjectStore.open(this.ctx.storage);
-      const journal = new Journal(deps.clock, store);
+      const journal = new Journal(deps, store);
       const queue = new DeliveryQueue(deps, store, journal);
       journal.noteLogged(queue.state.highWater);
       const dispatcher = new Dispatcher(deps, queue, (config) =>

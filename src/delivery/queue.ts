@@ -1,19 +1,22 @@
 import { cancel, type DeliveryState, hasWork, newProgress, type Progress, withStatus } from "../core/delivery.ts";
-import { HEALTHY } from "../core/health.ts";
+import { HEALTHY, nextWarningAt } from "../core/health.ts";
 import type { OutgoingMessage } from "../core/message.ts";
 import { KINDS, type TargetConfig } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
+import type { Outcome } from "../destinations/attempt.ts";
 import type { Logged } from "../log/message-log.ts";
-import { categoryOf, type Delivery, dueAt, untried } from "./delivery.ts";
+import { type Delivery, untried } from "./delivery.ts";
 import type { Journal } from "./journal.ts";
 import { missedWhileOff } from "./late-arrivals.ts";
-import { PRIORITIES, type Priority, priorityOf, selectDue, selectUnwanted } from "./selection.ts";
-import { applyResult, type Result } from "./settle.ts";
+import { type Lease, Leases } from "./leases.ts";
+import { PRIORITIES, type Priority, selectDue, selectUnwanted } from "./selection.ts";
+import { applyOutcome, applySchedule, applyWarning, type Target } from "./settle.ts";
 import type { ObjectStore } from "./store.ts";
 import { INITIAL_STATE, type TargetState, Transaction } from "./transaction.ts";
 
 /** Every write makes the next send wait until it is durable, so successes gather for this long and share one. */
 const GATHER_MS = 40;
+const RESCHEDULE_STEP = 200;
 
 interface Identity {
   target: string;
@@ -22,32 +25,20 @@ interface Identity {
   deleted: boolean;
 }
 
-/** The sole right to send some deliveries, with this configuration, until a time. */
-export interface LeaseTerms {
-  id: string;
-  until: number;
-  config: TargetConfig;
-  priority: Priority;
-}
-
-export type Lease = LeaseTerms & { deliveries: readonly Delivery[] };
-
 /** The only owner of a target's deliveries while they have an attempt to come. It is synchronous throughout. */
 export class DeliveryQueue {
   #identity: Identity | undefined;
   #state: TargetState;
-  /** Each leased delivery as it is now, which an erasure or a resend can make other than its lease has it. */
-  readonly #leased = new Map<number, { lease: LeaseTerms; current: Delivery }>();
-  /** The results that are yet to be stored, and when they must be. */
-  #gathered = { results: new Map<number, Result>(), storeAt: Infinity };
-  /** No unleased delivery of a priority is due before its time here, which saves looking. */
-  readonly #dueAt: Record<Priority, number> = { resend: 0, usual: 0, recover: 0 };
+  readonly #leases: Leases;
+  /** The outcomes that are yet to be stored, and when they must be. */
+  #gathered = { outcomes: new Map<number, Outcome>(), storeAt: Infinity };
 
   constructor(
-    private readonly deps: Needs<"clock" | "random">,
+    private readonly deps: Needs<"clock" | "random" | "deliveryMemory">,
     private readonly store: ObjectStore,
     private readonly journal: Journal,
   ) {
+    this.#leases = new Leases(deps.deliveryMemory);
     this.#identity = store.read("identity");
     this.#state = { ...INITIAL_STATE, ...store.read<TargetState>("state") };
     const { until, seqs } = this.#state.lease;
@@ -85,7 +76,7 @@ export class DeliveryQueue {
 
   /** When `lease` may next have something to give. */
   get nextDueAt(): number {
-    return Math.min(...this.#openPriorities.map((priority) => this.#dueAt[priority]));
+    return Math.min(...this.#openPriorities.map((priority) => this.#leases.dueAt[priority]));
   }
 
   /** A null `config` says that the target is deleted. It may have handled messages up to `highWater` before. */
@@ -96,6 +87,10 @@ export class DeliveryQueue {
       if (highWater > tx.state.highWater) tx.set({ highWater });
       const { streak, failingSince, disabled, alerted } = tx.state.health;
       const wasEnabled = config && previous && config.activation !== previous.activation;
+      const timing = ({ policy }: TargetConfig) => `${policy.retry_schedule} ${policy.jitter}`;
+      if (config && previous && timing(config) !== timing(previous)) {
+        tx.set({ rescheduling: { after: 0, previous: tx.state.rescheduling?.previous ?? previous.policy } });
+      }
       if (wasEnabled && (streak > 0 || failingSince || disabled)) tx.setHealth({ ...HEALTHY, alerted });
     }, identity);
   }
@@ -124,19 +119,18 @@ export class DeliveryQueue {
   }
 
   /** Up to `limit` of the most urgent due deliveries. Each must be given back through `settle`. */
-  lease(limit: number, until: number): Lease | undefined {
+  lease(limit: number, until: number): { lease: Lease; deliveries: Delivery[] } | undefined {
     const { config } = this;
     if (!config) return undefined;
     const search = this.#search();
     for (const priority of this.#openPriorities) {
-      if (this.#dueAt[priority] > search.now) continue;
+      if (this.#leases.dueAt[priority] > search.now) continue;
       const { deliveries, nextAt } = selectDue(this.store, priority, limit, search);
-      this.#dueAt[priority] = nextAt;
+      this.#leases.dueAt[priority] = nextAt;
       if (deliveries.length === 0) continue;
       const lease = { id: this.deps.random.hex(8), until, config, priority };
-      this.storeResults({ ...lease, deliveries });
-      for (const current of deliveries) this.#leased.set(current.message.seq, { lease, current });
-      return { ...lease, deliveries };
+      this.storeOutcomes({ until, seqs: deliveries.map(({ message }) => message.seq) });
+      return { lease, deliveries: deliveries.map((delivery) => this.#leases.add(lease, delivery)) };
     }
     return undefined;
   }
@@ -145,64 +139,71 @@ export class DeliveryQueue {
   supersededAt({ config, priority }: Lease): number {
     const rank = this.#openPriorities.indexOf(priority);
     if (config !== this.config || rank < 0) return 0;
-    return Math.min(...PRIORITIES.slice(0, rank).map((each) => this.#dueAt[each]));
+    return Math.min(...PRIORITIES.slice(0, rank).map((each) => this.#leases.dueAt[each]));
   }
 
   /** Whether the delivery and its target are still as the lease has them. */
-  maySend(lease: LeaseTerms, delivery: Delivery): boolean {
-    const isUnchanged = this.#leased.get(delivery.message.seq)?.current === delivery && lease.config === this.config;
+  maySend(lease: Lease, delivery: Delivery): boolean {
+    const isUnchanged = this.#leases.get(delivery.message.seq)?.current === delivery && lease.config === this.config;
     return isUnchanged && this.#openPriorities.includes(lease.priority);
   }
 
-  /** Ends the lease on one delivery. A result under a lease that does not hold the delivery changes nothing. */
-  settle(leaseId: string, seq: number, result: Result): void {
-    const held = this.#leased.get(seq);
-    if (held?.lease.id !== leaseId || this.#gathered.results.has(seq)) return;
-    if (result.kind === "withdrawn") {
-      this.#leased.delete(seq);
-      this.#noteDue(held.current);
+  /** Ends the lease on one delivery. An outcome under a lease that does not hold the delivery changes nothing. */
+  settle(leaseId: string, seq: number, outcome: Outcome): void {
+    const held = this.#leases.get(seq);
+    if (held?.lease.id !== leaseId || this.#gathered.outcomes.has(seq)) return;
+    if (outcome.kind === "withdrawn") {
+      this.#leases.end(seq);
+      this.#leases.update(held.current);
       return;
     }
-    this.#gathered.results.set(seq, result);
+    this.#gathered.outcomes.set(seq, outcome);
     this.#gathered.storeAt = Math.min(this.#gathered.storeAt, this.deps.clock.now() + GATHER_MS);
     // A failure can slow the target down or switch it off, which the next send must know.
-    if (result.kind !== "ok") this.storeResults();
+    if (outcome.kind !== "ok") this.storeOutcomes();
   }
 
-  /** When `storeResults` is next due. */
+  /** When `storeOutcomes` is next due. */
   get storeAt(): number {
     return this.#gathered.storeAt;
   }
 
-  /** One transaction for the results that have gathered, and for a new lease if there is one. */
-  storeResults(lease?: Lease): void {
-    const { results } = this.#gathered;
-    if (results.size === 0 && !lease) return;
-    this.#gathered = { results: new Map(), storeAt: Infinity };
+  /** One transaction for the outcomes that have gathered, and for a new lease if there is one. */
+  storeOutcomes(lease?: TargetState["lease"]): void {
+    const { outcomes } = this.#gathered;
+    if (outcomes.size === 0 && !lease) return;
+    this.#gathered = { outcomes: new Map(), storeAt: Infinity };
     const tx = new Transaction(this.#state, this.deps.clock.now());
-    for (const [seq, result] of results) {
-      const held = this.#leased.get(seq);
-      const target = { id: this.target, config: this.config, random: this.deps.random };
-      if (held) applyResult(tx, target, held.current, held.lease.config, result);
-      this.#leased.delete(seq);
+    for (const [seq, outcome] of outcomes) {
+      const held = this.#leases.get(seq);
+      if (held) applyOutcome(tx, this.#target(held.lease.config), held.current, held.lease.config, outcome);
+      this.#leases.end(seq);
     }
     // A delivery that now waits for a retry leaves the stored lease, which would otherwise delay it after a restart.
     if (lease || tx.updated.some(({ after }) => after.table)) {
-      const seqs = [...this.#leased.keys(), ...(lease?.deliveries ?? []).map(({ message }) => message.seq)];
+      const seqs = [...this.#leases.seqs, ...(lease?.seqs ?? [])];
       const until = Math.max(lease?.until ?? 0, tx.state.lease.until);
       tx.set({ lease: { until, seqs }, highWater: Math.max(tx.state.highWater, ...seqs) });
     }
     this.#commit(tx);
   }
 
-  /** One step of holding the deliveries of a target that is off, or cancelling a deleted one's. Says when to call again. */
-  dropUnwanted(): number {
-    const deleted = this.config === null;
-    if (!deleted && !this.isOff) return Infinity;
-    const { deliveries, nextAt } = selectUnwanted(this.store, deleted, this.#search());
-    if (deliveries.length === 0 && this.#state.recoveries.length === 0) return nextAt;
-    this.#update(deliveries, deleted ? cancel : (progress) => withStatus(progress, "held"), { recoveries: [] });
-    return nextAt;
+  /** The body of a leased delivery that was given out without it. */
+  readBody(seq: number): string | null {
+    return this.#stored([seq])[0]?.message.body ?? null;
+  }
+
+  /** Does one step of what time, or a change of the target, has made due besides sending. Says when to call again. */
+  maintain(): number {
+    const { config } = this;
+    if (!config || this.isOff) return this.#dropUnwanted();
+    return this.#state.rescheduling ? this.#reschedule(config, this.#state.rescheduling) : this.#warn(config);
+  }
+
+  /** Cancels those that are here, as their messages have left the log. */
+  cancelStored(seqs: number[]): void {
+    this.storeOutcomes();
+    this.#update(this.#stored(seqs), cancel);
   }
 
   // The next three take what has just been read from the log, with no flush of the journal since.
@@ -230,12 +231,56 @@ export class DeliveryQueue {
     this.#update(unsent, (progress) => ({ ...progress, ...again }), recovery);
   }
 
+  /** Holds the deliveries of a target that is off, and cancels those of one that is deleted. */
+  #dropUnwanted(): number {
+    const deleted = this.config === null;
+    const { deliveries, nextAt } = selectUnwanted(this.store, deleted, this.#search());
+    if (deliveries.length === 0 && this.#state.recoveries.length === 0) return nextAt;
+    this.#update(deliveries, deleted ? cancel : (progress) => withStatus(progress, "held"), { recoveries: [] });
+    return nextAt;
+  }
+
+  /** One that is being sent is left alone: its outcome is judged by the new schedule anyway. */
+  #reschedule(config: TargetConfig, { after, previous }: NonNullable<TargetState["rescheduling"]>): number {
+    this.#transact((tx) => {
+      const seqs = this.store.waitingAfter(after, RESCHEDULE_STEP);
+      const idle = this.store.getWaiting(seqs.filter((seq) => !this.#leases.get(seq)));
+      for (const delivery of idle) applySchedule(tx, this.#target(config), delivery, previous);
+      const last = seqs[RESCHEDULE_STEP - 1];
+      tx.set({ rescheduling: last === undefined ? null : { after: last, previous } });
+    });
+    return this.deps.clock.now() + 1;
+  }
+
+  /** A warning by time does not wait for the next attempt, as long as there is a retry to come. */
+  #warn(config: TargetConfig): number {
+    const dueAt = () => nextWarningAt(this.#state.health, config.policy);
+    if (dueAt() === Infinity) return Infinity;
+    this.storeOutcomes();
+    const [retry] = [...this.store.firstWaiting("retry", 1), ...this.store.firstWaiting("replay", 1)];
+    if (retry && dueAt() <= this.deps.clock.now()) {
+      for (const waiting of this.store.getWaiting([retry.seq]))
+        this.#transact((tx) => applyWarning(tx, this.#target(config), waiting));
+    }
+    return retry ? dueAt() : Infinity;
+  }
+
+  #target(lastKnown: TargetConfig): Target {
+    return {
+      id: this.target,
+      config: this.config ?? lastKnown,
+      isDeleted: this.config === null,
+      random: this.deps.random,
+    };
+  }
+
+  /** While retries are being rescheduled, none must go out at its old time. */
   get #openPriorities(): readonly Priority[] {
-    return this.isOff ? ["resend"] : PRIORITIES;
+    return this.isOff || this.#state.rescheduling ? ["resend"] : PRIORITIES;
   }
 
   #search() {
-    return { now: this.deps.clock.now(), except: [...this.#leased.keys()], counted: this.isCounted };
+    return { now: this.deps.clock.now(), except: this.#leases.seqs, counted: this.isCounted };
   }
 
   #stored(seqs: number[]): Delivery[] {
@@ -244,13 +289,13 @@ export class DeliveryQueue {
 
   /** Each delivery as it is now, whether it is leased, stored, in the journal or only in the log. */
   #current(logged: Logged[]): Delivery[] {
-    this.storeResults();
+    this.storeOutcomes();
     const seqs = logged.map(({ message }) => message.seq);
     const stored = new Map(this.#stored(seqs).map((delivery) => [delivery.message.seq, delivery]));
     const known = new Map(logged.flatMap(({ message, state }) => (state ? [[message.seq, state] as const] : [])));
     const latest = this.journal.latest(seqs, known);
     return logged.map(({ message }) => {
-      const live = this.#leased.get(message.seq)?.current ?? stored.get(message.seq);
+      const live = this.#leases.get(message.seq)?.current ?? stored.get(message.seq);
       return live ?? { message, table: null, progress: newProgress(latest.get(message.seq)) };
     });
   }
@@ -263,7 +308,7 @@ export class DeliveryQueue {
   }
 
   #transact(work: (tx: Transaction) => void, identity?: Identity): void {
-    this.storeResults();
+    this.storeOutcomes();
     const tx = new Transaction(this.#state, this.deps.clock.now());
     work(tx);
     this.#commit(tx, identity);
@@ -283,21 +328,12 @@ export class DeliveryQueue {
       });
     } catch (error) {
       // Whatever has left its lease is still stored as due.
-      for (const priority of PRIORITIES) this.#dueAt[priority] = 0;
+      this.#leases.forgetDueTimes();
       throw error;
     }
     this.#identity = identity;
     this.#state = state;
-    if (added.length > 0) this.#dueAt.usual = 0;
-    for (const { after } of updated) {
-      const held = this.#leased.get(after.message.seq);
-      if (held) held.current = after;
-      else this.#noteDue(after);
-    }
-  }
-
-  #noteDue({ table, progress }: Delivery): void {
-    const priority = table && priorityOf(categoryOf(progress));
-    if (priority) this.#dueAt[priority] = Math.min(this.#dueAt[priority], table === "fresh" ? 0 : dueAt(progress));
+    if (added.length > 0) this.#leases.dueAt.usual = 0;
+    for (const { after } of updated) this.#leases.update(after);
   }
 }

@@ -1,5 +1,6 @@
 /* Brings deliveries that have left the object back from the log: one for a resend, or many for a recover. */
 import { sum } from "../core/collections.ts";
+import { LIMITS } from "../core/limits.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Selection } from "../log/message-log.ts";
 import { flushJournal } from "./log-writer.ts";
@@ -8,6 +9,7 @@ import type { TargetState } from "./transaction.ts";
 
 /** A recover loads this many deliveries at a time, once fewer than that are due. */
 const STEP = 100;
+const STEP_WITHOUT_ROOM = 10;
 const REMEMBERED = 50;
 
 /** Owes the delivery one more attempt. False if it is canceled or gone. */
@@ -27,12 +29,12 @@ export function recover(
   selection: Selection,
   dryRun: boolean,
 ): Promise<number | "off"> {
-  const { queue, journal, d1 } = parts;
+  const { queue, store, d1 } = parts;
   return d1.run(async () => {
     if (queue.config === null) return 0;
-    queue.storeResults();
+    queue.storeOutcomes();
     const asOf = deps.clock.now();
-    for (let left = journal.countBatches(); left > 0; left--) await flushJournal(deps, parts);
+    for (let left = store.countReports(); left > 0; ) left -= await flushJournal(deps, parts);
     const recoveries: TargetState["recoveries"] = [];
     // Exhausted ones first, so that a held one that this recover exhausts is not started a second time.
     for (const status of ["exhausted", "held"] as const) {
@@ -55,15 +57,21 @@ export function recover(
 export const wantsRecoverStep = ({ queue, store }: Parts, now: number): boolean =>
   queue.state.recoveries.length > 0 && (store.firstWaiting("replay", STEP)[STEP - 1]?.dueAt ?? Infinity) > now;
 
-/** The caller holds `d1`. The cursor moves in the transaction that stores the deliveries, so a restart loses no ground. */
-export async function recoverStep(deps: Needs<"log">, { queue }: Parts): Promise<void> {
+/** The caller holds `d1`. */
+export const recoverStep = (deps: Needs<"deliveryMemory" | "log">, parts: Parts): Promise<void> =>
+  deps.deliveryMemory.during(STEP * LIMITS.inlineBodyBytes, (hasRoom) =>
+    restartSome(deps, parts, hasRoom ? STEP : STEP_WITHOUT_ROOM),
+  );
+
+/** The cursor moves in the transaction that stores the deliveries, so a restart loses no ground. */
+async function restartSome(deps: Needs<"log">, { queue }: Parts, count: number): Promise<void> {
   const [recovery] = queue.state.recoveries;
   if (!recovery) return;
-  const seqs = await deps.log.findUnsent(queue.target, recovery, STEP);
+  const seqs = await deps.log.findUnsent(queue.target, recovery, count);
   const logged = (await deps.log.load(queue.target, seqs)).filter(({ message }) => !message.erased);
   const [first, ...later] = queue.state.recoveries;
   if (first !== recovery) return;
-  const last = seqs[STEP - 1];
+  const last = seqs[count - 1];
   const remaining = Math.max(0, recovery.remaining - seqs.length);
   const rest = last === undefined ? [] : [{ ...recovery, remaining, range: { ...recovery.range, from: last + 1 } }];
   queue.restart(logged, recovery.status, { recoveries: [...rest, ...later] });

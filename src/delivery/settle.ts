@@ -1,67 +1,103 @@
-import { type Attempt, afterAttempt, afterFault, cancel } from "../core/delivery.ts";
-import { afterFailure, afterSuccess } from "../core/health.ts";
+/* What an outcome, the passing of time or a new schedule does to a delivery and to its target's health. */
+import { afterAttempt, afterNotSent, hasWork, type Progress, schedule } from "../core/delivery.ts";
+import { afterFailure, afterSuccess, afterWarningTime, type HealthStep } from "../core/health.ts";
 import { type Random, sortable } from "../core/ids.ts";
-import { isOwnEventType, type OwnEventType } from "../core/message.ts";
+import type { OwnEventType } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
+import type { Policy } from "../core/policy.ts";
+import { scheduledWaitMs } from "../core/retry.ts";
 import { KINDS, type TargetConfig } from "../core/target.ts";
-import type { Answer } from "../destinations/destination.ts";
+import { stemsFromAlert } from "../core/via.ts";
+import type { Outcome } from "../destinations/attempt.ts";
 import type { Delivery } from "./delivery.ts";
 import { nextConcurrency } from "./pace.ts";
 import type { Transaction } from "./transaction.ts";
 
-type Attempted = Pick<Answer, "kind" | "retryAfterMs"> & { attempt: Attempt };
-
-/** What became of a leased delivery. Only an attempt uses up a retry or touches the failure streak. */
-export type Result = Attempted | { kind: "withdrawn" } | { kind: "fault" } | { kind: "body missing" };
-
-interface Target {
+export interface Target {
   id: string;
-  /** Null once it is deleted. */
-  config: TargetConfig | null;
+  /** The last one known. */
+  config: TargetConfig;
+  isDeleted: boolean;
   random: Random;
 }
 
-/** Applies a result to its delivery, the streak and the pace. `used` is the configuration that it was sent with. */
-export function applyResult(tx: Transaction, target: Target, delivery: Delivery, used: TargetConfig, result: Result) {
+/** What a notice is about. */
+type Occasion = Pick<Delivery, "message"> & { at: number; attemptCount: number; lastError: string | null };
+
+function notify(tx: Transaction, { id, config }: Target, type: OwnEventType, serial: string, occasion: Occasion): void {
+  const { message, ...facts } = occasion;
+  tx.notices.push({
+    ...facts,
+    id: `${id}/${serial}`,
+    type,
+    accountId: config.accountId,
+    projectId: config.projectId,
+    target: id,
+    url: message.direct?.url ?? config.url ?? "",
+    health: tx.state.health,
+    messageId: messageId(message),
+    echo: stemsFromAlert(message),
+  });
+}
+
+function applyHealth(tx: Transaction, target: Target, { health, event }: HealthStep, occasion: Occasion): void {
+  tx.setHealth(health);
+  if (event) notify(tx, target, event, sortable(tx.state.healthVersion), occasion);
+}
+
+function notifyIfExhausted(
+  tx: Transaction,
+  target: Target,
+  before: Progress,
+  after: Progress,
+  occasion: Occasion,
+): void {
+  const { origin, seq } = occasion.message;
+  const isNews = before.status === "pending" && after.status === "exhausted";
+  if (!isNews || origin === "test" || !KINDS[target.config.kind].isCounted) return;
+  notify(tx, target, "delivery.exhausted", `${seq}/${before.version + 1}`, occasion);
+}
+
+const whileWaiting = (tx: Transaction, { message, progress }: Delivery): Occasion => ({
+  message,
+  at: tx.now,
+  attemptCount: progress.attemptCount,
+  lastError: tx.state.lastError,
+});
+
+/** Only an attempt uses up a retry, or touches the streak and the pace. `used` is the configuration it was made with. */
+export function applyOutcome(
+  tx: Transaction,
+  target: Target,
+  delivery: Delivery,
+  used: TargetConfig,
+  outcome: Outcome,
+) {
   const { message } = delivery;
   let { progress } = delivery;
-  if (!("attempt" in result)) {
-    tx.update(delivery, result.kind === "fault" ? afterFault(progress, tx.now) : cancel(progress));
+  if (outcome.kind === "withdrawn") return;
+  if (outcome.kind === "not sent") {
+    if (hasWork(progress))
+      tx.update(delivery, afterNotSent(progress, outcome.reason, tx.now), { reason: outcome.reason });
     return;
   }
-  const { kind, attempt, retryAfterMs } = result;
-  const config = target.config ?? used;
+  const { kind, attempt, retryAfterMs } = outcome;
+  const { config } = target;
   const { policy } = config;
   const now = attempt.startedAt + attempt.durationMs;
+  const occasion = { message, at: now, attemptCount: attempt.number, lastError: attempt.error };
   const isTest = message.origin === "test";
   const hasHealth = KINDS[config.kind].hasHealth && !isTest;
   // An answer from before the owner changed the URL, or switched the endpoint on, says nothing about it now.
-  const isCurrent = target.config !== null && config.url === used.url && config.activation === used.activation;
-
-  const notify = (type: OwnEventType, serial: string) =>
-    tx.notices.push({
-      id: `${target.id}/${serial}`,
-      type,
-      at: now,
-      accountId: config.accountId,
-      projectId: config.projectId,
-      target: target.id,
-      url: attempt.url,
-      health: tx.state.health,
-      messageId: messageId(message),
-      attemptCount: attempt.number,
-      lastError: attempt.error,
-      echo: message.origin === "account" && isOwnEventType(message.type),
-    });
+  const isCurrent = !target.isDeleted && config.url === used.url && config.activation === used.activation;
 
   if (hasHealth && isCurrent) {
     const before = tx.state.health;
     const isInStreak = before.failingSince !== null && progress.streakOf === before.failingSince;
     const failure = { now, counts: policy.streak_counts === "attempts" || !isInStreak, gone: kind === "gone" };
-    const { health, event } = kind === "ok" ? afterSuccess(before) : afterFailure(before, policy, failure);
-    tx.setHealth(health);
-    progress = { ...progress, streakOf: health.failingSince };
-    if (event) notify(event, sortable(tx.state.healthVersion));
+    applyHealth(tx, target, kind === "ok" ? afterSuccess(before) : afterFailure(before, policy, failure), occasion);
+    progress = { ...progress, streakOf: tx.state.health.failingSince };
+    if (attempt.error !== null) tx.set({ lastError: attempt.error });
   }
   const concurrency = nextConcurrency(tx.state.concurrency, kind);
   if (concurrency !== tx.state.concurrency && !isTest) tx.set({ concurrency });
@@ -73,8 +109,26 @@ export function applyResult(tx: Transaction, target: Target, delivery: Delivery,
     retryAfterMs,
   };
   const next = afterAttempt(progress, verdict, policy, now, target.random.fraction());
-  tx.update(delivery, next, attempt);
-  if (progress.status === "pending" && next.status === "exhausted" && !isTest && KINDS[config.kind].isCounted) {
-    notify("delivery.exhausted", `${message.seq}/${progress.version + 1}`);
-  }
+  tx.update(delivery, next, { attempt });
+  notifyIfExhausted(tx, target, progress, next, occasion);
+}
+
+/** The warning by time that has fallen due while this delivery waits for a retry. */
+export const applyWarning = (tx: Transaction, target: Target, waiting: Delivery): void =>
+  applyHealth(tx, target, afterWarningTime(tx.state.health, tx.now), whileWaiting(tx, waiting));
+
+/** For a retry that was stored without its `wait`: the latest start that the old policy allows, so that none is early. */
+function inferWait({ failures, nextAttemptAt }: Progress, previous: Policy, now: number) {
+  const from = (nextAttemptAt ?? now) - (scheduledWaitMs(previous, failures, 0) ?? 0);
+  const wasAskedFor = from - now > (scheduledWaitMs(previous, failures, 1) ?? 0) * previous.jitter * 2;
+  return { from: Math.min(from, now), fraction: 0.5, atLeastUntil: wasAskedFor ? (nextAttemptAt ?? 0) : 0 };
+}
+
+/** Moves a waiting retry to where the target's schedule now puts it. */
+export function applySchedule(tx: Transaction, target: Target, delivery: Delivery, previous: Policy): void {
+  const { progress } = delivery;
+  if (progress.status !== "pending" || progress.failures === 0) return;
+  const next = schedule(progress, progress.wait ?? inferWait(progress, previous, tx.now), target.config.policy);
+  if (next.nextAttemptAt !== progress.nextAttemptAt) tx.update(delivery, next);
+  notifyIfExhausted(tx, target, progress, next, whileWaiting(tx, delivery));
 }

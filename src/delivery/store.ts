@@ -19,6 +19,14 @@ const limitOf = (value: Placeholder | number) => sql`${value} + 0` as unknown as
 
 const DOCUMENT_IDS = { identity: 1, state: 2 } as const;
 
+const bound = (name: string) => sql`${param(name)}`;
+const waitingColumns = {
+  seq: bound("seq"),
+  category: bound("category"),
+  dueAt: bound("dueAt"),
+  progress: bound("progress"),
+};
+
 /** Built once for each object: building a query costs more than running it. */
 const prepare = (db: DrizzleSqliteDODatabase) => ({
   addFresh: db
@@ -41,19 +49,28 @@ const prepare = (db: DrizzleSqliteDODatabase) => ({
     .orderBy(fresh.seq)
     .limit(limitOf(param("limit")))
     .prepare(),
-  putWaiting: db
+  addWaiting: db
     .insert(waiting)
-    .values({
-      seq: param("seq"),
-      category: param("category"),
-      dueAt: param("dueAt"),
-      progress: param("progress"),
-      message: param("message"),
-    })
-    .onConflictDoUpdate({
-      target: waiting.seq,
-      set: { category: excluded("lane"), dueAt: excluded("due_at"), progress: excluded("progress") },
-    })
+    .values({ ...waitingColumns, message: param("message") })
+    .prepare(),
+  // These two leave the body in SQLite, as a leased delivery may not carry it.
+  moveToWaiting: db
+    .insert(waiting)
+    .select(
+      sql`select ${sql.join(Object.values(waitingColumns), sql`, `)}, ${fresh.message} from ${fresh} where ${fresh.seq} = ${param("seq")}`,
+    )
+    .prepare(),
+  updateWaiting: db
+    .update(waiting)
+    .set({ ...waitingColumns, seq: undefined })
+    .where(eq(waiting.seq, param("seq")))
+    .prepare(),
+  waitingAfter: db
+    .select({ seq: waiting.seq })
+    .from(waiting)
+    .where(gt(waiting.seq, param("after")))
+    .orderBy(waiting.seq)
+    .limit(limitOf(param("limit")))
     .prepare(),
   removeWaiting: db.delete(waiting).where(listed(waiting.seq)).prepare(),
   getWaiting: db.select().from(waiting).where(listed(waiting.seq)).prepare(),
@@ -130,14 +147,22 @@ export class ObjectStore {
   }
 
   save(added: OutgoingMessage[], updated: { before: Delivery; after: Delivery }[]): void {
-    const { addFresh, putWaiting, removeFresh, removeWaiting } = this.queries;
+    const { addFresh, addWaiting, moveToWaiting, updateWaiting, removeFresh, removeWaiting } = this.queries;
     const left = { fresh: [] as number[], waiting: [] as number[] };
     for (const message of added) addFresh.run({ seq: message.seq, message });
     for (const { before, after } of updated) {
       const { message, progress, table } = after;
       const { seq } = message;
       if (before.table && before.table !== table) left[before.table].push(seq);
-      if (table) putWaiting.run({ seq, category: categoryOf(progress), dueAt: dueAt(progress), progress, message });
+      if (!table) continue;
+      const query = before.table ? { fresh: moveToWaiting, waiting: updateWaiting }[before.table] : addWaiting;
+      query.run({
+        seq,
+        category: categoryOf(progress),
+        dueAt: dueAt(progress),
+        progress: JSON.stringify(progress),
+        message,
+      });
     }
     if (left.fresh.length > 0) removeFresh.run(list(left.fresh));
     if (left.waiting.length > 0) removeWaiting.run(list(left.waiting));
@@ -150,6 +175,11 @@ export class ObjectStore {
   getWaiting(seqs: number[]): Delivery[] {
     const rows = seqs.length === 0 ? [] : this.queries.getWaiting.all(list(seqs));
     return rows.map(({ message, progress }) => ({ message, progress, table: "waiting" }));
+  }
+
+  /** The next seqs above `after`. */
+  waitingAfter(after: number, limit: number): number[] {
+    return this.queries.waitingAfter.all({ after, limit }).map(({ seq }) => seq);
   }
 
   firstFresh(limit: number, except: number[], counted: boolean): Delivery[] {
@@ -172,7 +202,7 @@ export class ObjectStore {
     return this.queries.firstWaiting.all({ category, limit, ...list(except) });
   }
 
-  count(category?: Category, table: typeof fresh | typeof waiting = waiting): number {
+  count(category?: Category, table: typeof fresh | typeof waiting | typeof journal = waiting): number {
     return (
       this.db
         .select({ count: count() })
@@ -190,6 +220,10 @@ export class ObjectStore {
       backlog: this.count(undefined, fresh) + this.count(),
       earliestAt: times.length > 0 ? Math.min(...times) : null,
     };
+  }
+
+  countReports(): number {
+    return this.count(undefined, journal);
   }
 
   addReport(report: Report): void {

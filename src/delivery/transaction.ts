@@ -1,6 +1,7 @@
-import { type Attempt, type DeliveryChange, hasWork, type Notice, type Progress } from "../core/delivery.ts";
+import { type DeliveryChange, hasWork, type Notice, type Progress } from "../core/delivery.ts";
 import { HEALTHY, type Health } from "../core/health.ts";
 import type { OutgoingMessage } from "../core/message.ts";
+import type { Policy } from "../core/policy.ts";
 import type { Selection, UnsentFilter } from "../log/message-log.ts";
 import type { Delivery } from "./delivery.ts";
 import { MOST_SENDS } from "./pace.ts";
@@ -9,11 +10,15 @@ import { MOST_SENDS } from "./pace.ts";
 export interface TargetState {
   health: Health;
   healthVersion: number;
+  /** Why the last attempt of the streak failed. */
+  lastError: string | null;
   concurrency: number;
   /** Anything that this target has ever begun to handle has a seq no higher, so a higher one is certainly new. */
   highWater: number;
   /** Every leased delivery, and when the last lease ends. */
   lease: { until: number; seqs: number[] };
+  /** Set while waiting retries are being moved to a new schedule: the seq that it has got to, and the old policy. */
+  rescheduling: { after: number; previous: Policy } | null;
   /** The recovers that are under way. */
   recoveries: (UnsentFilter & { remaining: number })[];
   /** What the latest recovers asked for, and when, for the messages that had not been routed by then. */
@@ -23,6 +28,8 @@ export interface TargetState {
 export const INITIAL_STATE: TargetState = {
   health: HEALTHY,
   healthVersion: 0,
+  lastError: null,
+  rescheduling: null,
   concurrency: MOST_SENDS,
   highWater: 0,
   lease: { until: 0, seqs: [] },
@@ -51,13 +58,13 @@ export class Transaction {
   }
 
   /** At most once for each delivery. One with no attempt to come leaves the object. */
-  update(before: Delivery, next: Progress, attempt?: Attempt): void {
+  update(before: Delivery, next: Progress, why?: Pick<DeliveryChange, "attempt" | "reason">): void {
     const { message } = before;
     const { seq } = message;
     const progress = { ...next, version: before.progress.version + 1 };
     this.updated.push({ before, after: { message, progress, table: hasWork(progress) ? "waiting" : null } });
     if (seq > this.state.highWater) this.set({ highWater: seq });
     const { status, version, attemptCount, nextAttemptAt, counted } = progress;
-    this.changes.push({ seq, at: this.now, status, version, attemptCount, nextAttemptAt, counted, attempt });
+    this.changes.push({ seq, at: this.now, status, version, attemptCount, nextAttemptAt, counted, ...why });
   }
 }

@@ -1,69 +1,95 @@
-import { SECOND } from "../core/clock.ts";
-import type { Attempt } from "../core/delivery.ts";
+import { Buffer } from "node:buffer";
+import { MINUTE, SECOND, withDeadline } from "../core/clock.ts";
+import type { Attempt, Reason } from "../core/delivery.ts";
 import { maskValues } from "../core/headers.ts";
-import { MASK } from "../core/mask.ts";
-import type { OutgoingMessage } from "../core/message.ts";
+import { CUSTOMER_ORIGINS, type OutgoingMessage } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
 import { newKey } from "../core/signing-keys.ts";
 import { basicAuthorization, withoutCredentials } from "../core/url-guard.ts";
 import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
-import type { OpenTarget, SignedMessage } from "./destination.ts";
-import { createSigner } from "./signer.ts";
+import { BodyStream } from "./body-stream.ts";
+import type { Answer, OpenTarget } from "./destination.ts";
+import { secretHider } from "./hide-secrets.ts";
+import { createSigner, type Signer } from "./signer.ts";
 
-const SHORTEST_SECRET_WORTH_HIDING = 6;
+const READ_MS = MINUTE;
 
-/** Some receivers echo the request, which would put an endpoint's secret headers in the log. */
-function hideSecrets(text: string, values: string[]): string {
-  // Also the token alone, from a value such as "Bearer TOKEN".
-  const secrets = values
-    .flatMap((value) => [value, value.slice(value.lastIndexOf(" ") + 1)])
-    .filter((secret) => secret.length >= SHORTEST_SECRET_WORTH_HIDING && text.includes(secret))
-    .sort((a, b) => b.length - a.length);
-  if (secrets.length === 0) return text;
-  // In one pass, since a secret may be found again in the mask.
-  return text.replace(new RegExp(secrets.map((secret) => secret.replace(/\W/g, "\\$&")).join("|"), "g"), MASK);
+export interface Sending extends Pick<Attempt, "number" | "trigger"> {
+  message: OutgoingMessage;
+  /** For a message that does not carry its body. Null if the body is gone. */
+  openBody(): Promise<AsyncIterable<Uint8Array> | null>;
+  /** Asked again once the body has been read. */
+  isWanted(): boolean;
 }
 
-function secretHeaders(
-  deps: Needs<"vault">,
-  { direct }: OutgoingMessage,
-  { config, secrets }: OpenTarget,
-): Record<string, string> {
+/** An attempt; or that none was made, because it is no longer wanted or for a reason that the log should show. */
+export type Outcome =
+  | (Pick<Answer, "kind" | "retryAfterMs"> & { attempt: Attempt })
+  | { kind: "withdrawn" }
+  | { kind: "not sent"; reason: Reason };
+
+/** Reads the body twice, to sign and to send, so that a large one is never in memory. Null if it is gone. */
+async function signStored({ message, openBody }: Sending, signer: Signer) {
+  const parts = await openBody();
+  if (!parts) return null;
+  let size = 0;
+  for await (const part of parts) {
+    signer.update(part);
+    size += part.length;
+  }
+  if (size !== message.size) throw new Error(`The stored body has ${size} bytes of ${message.size}.`);
+  return openBody();
+}
+
+/** Everything in a request that only some of those who read the log may know, and the keys that sign it. */
+function secretsIn(url: string, headers: Record<string, string>, credentials: string | null, { secrets }: OpenTarget) {
+  const keys = secrets.keys.flatMap(({ key }) => [key, Buffer.from(key, "base64").toString()]);
+  const query = URL.canParse(url) ? new URL(url).searchParams : [];
+  return [
+    ...Object.values(headers),
+    ...(credentials?.split(":") ?? []),
+    ...[...query].map(([name, value]) => value || name),
+    ...keys,
+  ];
+}
+
+const hiders = new WeakMap<OpenTarget | OutgoingMessage, ReturnType<typeof secretHider>>();
+
+/** Signs one message and gives it to the target's destination. It throws for a fault of ours. */
+export async function makeAttempt(
+  deps: Needs<"clock" | "random" | "settings" | "vault">,
+  target: OpenTarget,
+  sending: Sending,
+): Promise<Outcome> {
+  const { clock } = deps;
+  const { config, secrets } = target;
+  const { message, number, trigger } = sending;
+  const { direct } = message;
+  if (config.isCustomerUrl && !CUSTOMER_ORIGINS.includes(message.origin))
+    return { kind: "not sent", reason: "customer url" };
+  const url = direct?.url ?? config.url ?? "";
   const credentials = direct?.credentials
     ? deps.vault.open<string>(config.accountId, direct.credentials)
     : secrets.credentials;
-  return credentials ? { ...secrets.headers, authorization: basicAuthorization(credentials) } : secrets.headers;
-}
-
-/**
- * Signs one message and gives it to the target's destination. It sends nothing, and says why, if the log has lost the
- * body or if `isWanted` turns false while a large body is being read. It throws for a fault of ours.
- */
-export async function makeAttempt(
-  deps: Needs<"clock" | "log" | "random" | "settings" | "vault">,
-  target: OpenTarget,
-  message: OutgoingMessage,
-  position: Pick<Attempt, "number" | "trigger">,
-  isWanted: () => boolean,
-) {
-  const { clock, log } = deps;
-  const { config, secrets } = target;
-  const url = message.direct?.url ?? config.url ?? "";
-  const hidden = secretHeaders(deps, message, target);
-  const keys = message.direct?.forged ? [newKey(secrets.keys[0].kind, deps.random)] : secrets.keys;
+  const hidden = credentials ? { ...secrets.headers, authorization: basicAuthorization(credentials) } : secrets.headers;
+  const keys = direct?.forged ? [newKey(secrets.keys[0].kind, deps.random)] : secrets.keys;
   const signer = createSigner(keys, target.id, messageId(message), clock.now());
 
-  let body: SignedMessage["body"] | null;
+  let body: Uint8Array | ReadableStream<Uint8Array>;
+  let stream: BodyStream | undefined;
   if (message.body !== null) {
     body = utf8(message.body);
     signer.update(body);
   } else {
-    // Read twice, to sign and to send, so that a large body is never in memory, however long its receiver hangs.
-    for await (const chunk of (await log.openBody(message)) ?? []) signer.update(chunk);
-    body = await log.openBody(message);
-    if (body === null) return { kind: "body missing" } as const;
-    if (!isWanted()) return body.cancel().then(() => ({ kind: "withdrawn" }) as const);
+    const parts = await withDeadline(clock, READ_MS, "The store of bodies", signStored(sending, signer));
+    stream = parts ? new BodyStream(parts, message.size) : undefined;
+    if (!sending.isWanted()) {
+      stream?.stop();
+      return { kind: "withdrawn" };
+    }
+    if (!stream) return { kind: "not sent", reason: "body missing" };
+    body = stream.readable;
   }
 
   const overridden = new Set(Object.keys(hidden).map((name) => name.toLowerCase()));
@@ -83,12 +109,24 @@ export async function makeAttempt(
     body,
     timeoutMs,
   });
-  if (!answer) return { kind: "withdrawn" } as const;
+  if (stream && answer?.kind !== "ok") {
+    const { failure, isReading } = stream;
+    stream.stop();
+    if (failure || (isReading && answer?.statusCode === null))
+      throw failure ?? new Error("The store of bodies stalled.");
+  }
+  if (!answer) return { kind: "withdrawn" };
 
   const { kind, retryAfterMs, statusCode, error } = answer;
+  let { responseBody } = answer;
+  if (responseBody) {
+    const owner = direct?.url ? message : target;
+    const hide = hiders.get(owner) ?? secretHider(secretsIn(url, hidden, credentials, target));
+    hiders.set(owner, hide);
+    responseBody = hide(responseBody);
+  }
   const requestHeaders = { ...shown, ...maskValues(Object.keys(hidden)) };
-  const responseBody = answer.responseBody && hideSecrets(answer.responseBody, Object.values(hidden));
   const durationMs = clock.now() - startedAt;
-  const attempt: Attempt = { ...position, url, requestHeaders, statusCode, error, responseBody, durationMs, startedAt };
+  const attempt = { number, trigger, url, requestHeaders, statusCode, error, responseBody, durationMs, startedAt };
   return { kind, retryAfterMs, attempt };
 }

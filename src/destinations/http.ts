@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { type Clock, within } from "../core/clock.ts";
 import { describeFault } from "../core/errors.ts";
-import { LIMITS } from "../core/limits.ts";
+import { KIB, LIMITS } from "../core/limits.ts";
 import { retryAfterMs } from "../core/retry.ts";
 import { type UrlRules, urlProblem } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
@@ -31,24 +31,33 @@ export const noAnswer = (error: string): Answer => ({
   retryAfterMs: 0,
 });
 
-/** The start of the body: what has come by the time it ends, breaks, fills the limit or runs out of time. */
-async function readStart(response: Response, clock: Clock): Promise<string> {
+/** What has come of the body by the time it ends, breaks, reaches `most` bytes, matches `until` or runs out of time. */
+async function readStart(response: Response, clock: Clock, ms: number, most: number, until?: RegExp) {
   if (response.headers.get("content-length") === "0" || !response.body) return "";
+  let bytes = Buffer.alloc(0);
   const reader = response.body.getReader();
-  const parts: Uint8Array[] = [];
-  let size = 0;
   const readAll = async () => {
-    while (size < LIMITS.responseBytes) {
+    while (bytes.length < most && !until?.test(bytes.toString())) {
       const { done, value } = await reader.read();
       if (done) return true;
-      parts.push(value);
-      size += value.length;
+      bytes = Buffer.concat([bytes, value]);
     }
     return false;
   };
-  const ended = await within(clock, ANSWER_BODY_MS, readAll()).catch(() => true);
+  const ended = await within(clock, ms, readAll()).catch(() => true);
   if (ended !== true) reader.cancel().catch(() => {});
-  return Buffer.concat(parts, Math.min(size, LIMITS.responseBytes)).toString();
+  return bytes.toString("utf8", 0, most);
+}
+
+const FINAL_HEAD = /(?:^|\r\n\r\n)HTTP\/1\.[01] ([2-5]\d\d)(.*?)\r\n\r\n/s;
+const MOST_HEAD_BYTES = 32 * KIB;
+
+/** The local runtime takes an interim answer, such as 103 Early Hints, for the answer, and all that follows for its body. */
+async function answerAfterInterim(interim: Response, clock: Clock, ms: number): Promise<Answer> {
+  const [, status, head = ""] = FINAL_HEAD.exec(await readStart(interim, clock, ms, MOST_HEAD_BYTES, FINAL_HEAD)) ?? [];
+  if (!status)
+    return noAnswer(`The receiver sent the interim answer HTTP ${interim.status}, and no final one in time.`);
+  return answerOf(Number(status), /^retry-after:(.*)/im.exec(head)?.[1] ?? null, "", clock.now());
 }
 
 export function httpDestination(deps: Needs<"clock" | "fetch">, rules: UrlRules): Destination {
@@ -61,6 +70,7 @@ export function httpDestination(deps: Needs<"clock" | "fetch">, rules: UrlRules)
       const problem = url === allowed ? null : urlProblem(url, rules);
       if (problem) return noAnswer(`Not sent: ${problem}`);
       allowed = url;
+      const timeoutAt = clock.now() + timeoutMs;
       const abort = new AbortController();
       const cancelTimeout = clock.after(timeoutMs, () => abort.abort());
       let response: Response;
@@ -73,12 +83,9 @@ export function httpDestination(deps: Needs<"clock" | "fetch">, rules: UrlRules)
       } finally {
         cancelTimeout();
       }
-      return answerOf(
-        response.status,
-        response.headers.get("retry-after"),
-        await readStart(response, clock),
-        clock.now(),
-      );
+      if (response.status < 200) return answerAfterInterim(response, clock, timeoutAt - clock.now());
+      const start = await readStart(response, clock, ANSWER_BODY_MS, LIMITS.responseBytes);
+      return answerOf(response.status, response.headers.get("retry-after"), start, clock.now());
     },
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { ERROR_STATUS, type ErrorCode, HooklineError } from "../core/errors.ts";
+import { ERROR_STATUS, type ErrorCode, explainFault, HooklineError } from "../core/errors.ts";
 import type { Needs } from "../dependencies.ts";
 
 export const RETRY_AFTER_SECONDS = "5";
@@ -15,13 +15,10 @@ export const ErrorBody = z
   })
   .openapi("Error");
 
-/** The language's own errors are bugs of ours. Anything else came from a binding, and may well pass. */
 export function toRefusal(deps: Needs<"fault">, error: unknown): HooklineError {
   if (error instanceof HooklineError) return error;
   deps.fault("request", error);
-  return [TypeError, RangeError, ReferenceError, SyntaxError].some((kind) => error instanceof kind)
-    ? new HooklineError("service.internal", "Hookline failed to handle this request. Its log has the cause.")
-    : new HooklineError("service.unavailable", "Storage is not answering. Try again shortly.");
+  return explainFault(error, "Storage is not answering. Try again shortly.");
 }
 
 /** `route` is the pattern, never the path itself, which can hold a token. */

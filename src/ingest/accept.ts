@@ -1,5 +1,5 @@
 import { mapLimited } from "../core/collections.ts";
-import { HooklineError } from "../core/errors.ts";
+import { explainFault, HooklineError } from "../core/errors.ts";
 import { messageId } from "../core/message-id.ts";
 import type { Needs } from "../dependencies.ts";
 import type { NewMessage, PreparedMessage, Receipt, Unrouted } from "../log/message-log.ts";
@@ -40,8 +40,7 @@ export async function accept(deps: Deps, messages: NewMessage[]): Promise<Receip
   } catch (error) {
     if (error instanceof HooklineError) throw error;
     deps.fault("accept", error);
-    const words = "Storage is not answering, so the message may not be stored. Send it again.";
-    throw new HooklineError("service.unavailable", words);
+    throw explainFault(error, "Storage is not answering, so the message may not be stored. Send it again.");
   }
 }
 

@@ -1,4 +1,5 @@
 import { queueEmail } from "../config/emails.queries.ts";
+import { existingProjectIds } from "../config/projects.queries.ts";
 import { toRfc3339OrNull } from "../core/clock.ts";
 import { mapLimited } from "../core/collections.ts";
 import type { Notice } from "../core/delivery.ts";
@@ -6,6 +7,7 @@ import { wrap } from "../core/envelope.ts";
 import { uuidFrom } from "../core/ids.ts";
 import { endpointIdOf } from "../core/message.ts";
 import { withoutQuery } from "../core/url-masks.ts";
+import { ALERT, VIA } from "../core/via.ts";
 import type { Needs } from "../dependencies.ts";
 import { ACCOUNT_SHARD, type NewMessage, type Unrouted } from "../log/message-log.ts";
 import { enqueue } from "../routing/queue.ts";
@@ -33,7 +35,9 @@ function toEvent(notice: Notice): NewMessage {
   const { accountId, type, at: time } = notice;
   const eventId = uuidFrom(notice.id);
   const body = wrap("event", { eventId, type, time, payload: JSON.stringify(payloadOf(notice)) });
-  return { shard: ACCOUNT_SHARD, accountId, ownerId: accountId, origin: "account", type, eventId, body };
+  // In place of a source it has its project, with which it is deleted.
+  const marks = { sourceId: notice.projectId ?? accountId, headers: { [VIA]: ALERT } };
+  return { shard: ACCOUNT_SHARD, accountId, ownerId: accountId, origin: "account", type, eventId, body, ...marks };
 }
 
 /**
@@ -42,8 +46,13 @@ function toEvent(notice: Notice): NewMessage {
  */
 export async function publishNotices(
   deps: Needs<"clock" | "db" | "fault" | "log" | "queue">,
-  notices: Notice[],
+  all: Notice[],
 ): Promise<void> {
+  const projects = await existingProjectIds(
+    deps.db,
+    all.flatMap(({ projectId }) => projectId ?? []),
+  );
+  const notices = all.filter(({ projectId }) => projectId === null || projects.includes(projectId));
   for (const notice of notices) {
     if (notice.type !== "endpoint.failing" && notice.type !== "endpoint.disabled") continue;
     await queueEmail(deps.db, { id: notice.id, subject: notice.target, topic: { notice }, createdAt: notice.at });

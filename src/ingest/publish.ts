@@ -66,15 +66,16 @@ function identify(deps: Needs<"ids">, scope: string, idempotencyKey: string | un
   const key = idempotencyKey === undefined ? null : sha256(`${scope}\n${idempotencyKey}`).slice(0, 32);
   return {
     eventId: (index: number, given?: string) => given ?? (key ? uuidFrom(`${key}/${index}`) : deps.ids.uuid()),
-    /** Marks the request's first message. */
-    stamp(first: NewMessage, rest: NewMessage[] = []): NewMessage {
+    /** Marks the request's first message. `more` is what else the request says, beyond its messages' content. */
+    stamp(first: NewMessage, rest: NewMessage[] = [], more?: unknown): NewMessage {
       if (!key) return first;
       const content = [
         first.ownerId,
         first.fingerprint,
         ...rest.map((each) => [each.ownerId, each.fingerprint, each.eventId]),
       ];
-      return { ...first, requestKey: key, requestPrint: fingerprint("", JSON.stringify(content)) };
+      const prints = [content, [more]].map((part) => fingerprint("", JSON.stringify(part)));
+      return { ...first, requestKey: key, requestPrint: prints.join("") };
     },
   };
 }
@@ -126,7 +127,16 @@ export async function publish(
     };
   });
   const [first, ...rest] = messages;
-  const accepted = first ? await accept(deps, [identity.stamp(first, rest), ...rest]) : [];
+  const accepted = first
+    ? await accept(deps, [
+        identity.stamp(
+          first,
+          rest,
+          publications.map(({ deliverAt }) => deliverAt),
+        ),
+        ...rest,
+      ])
+    : [];
   return accepted.map((each, index) => ({ ...each, type: messages[index]?.type ?? "" }));
 }
 
@@ -175,5 +185,5 @@ export async function publishCallback(deps: Deps, accountId: string, to: string,
       credentials: credentials === null ? undefined : deps.vault.seal(accountId, credentials),
     },
   };
-  return acceptOne(deps, identity.stamp(message));
+  return acceptOne(deps, identity.stamp(message, [], credentials));
 }

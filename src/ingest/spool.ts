@@ -1,6 +1,5 @@
-import type { NewMessage } from "../log/message-log.ts";
-
 /* Verified requests that D1 could not take. Each is one R2 object: the body, with the rest as its metadata. */
+import type { NewMessage } from "../log/message-log.ts";
 
 const PREFIX = "spool/";
 
@@ -16,28 +15,48 @@ export interface Spooled {
   fields: SpooledFields;
 }
 
-/** Each log database has its own folder, so that one that stays down does not hold up the others. */
-const folderOf = (shard: number) => `${PREFIX}${shard}/`;
+/** Each shard has its own, so that one that stays down does not hold up the others. */
+export interface Folder {
+  prefix: string;
+  shard: number;
+  /** Its name has no install's id, so any install with this bucket may have written to it. */
+  isShared: boolean;
+}
+
+export const folderOf = (install: string | undefined, shard: number): Folder => ({
+  prefix: `${PREFIX}${install ? `${install}-` : ""}${shard}/`,
+  shard,
+  isShared: !install,
+});
 
 /** `name` must be unique, and sort by time. */
 export async function addToSpool(
   bucket: R2Bucket,
-  shard: number,
+  folder: Folder,
   name: string,
   fields: SpooledFields,
   body: Uint8Array,
 ) {
-  await bucket.put(folderOf(shard) + name, body, { customMetadata: { fields: JSON.stringify(fields) } });
+  await bucket.put(folder.prefix + name, body, { customMetadata: { fields: JSON.stringify(fields) } });
 }
 
-export async function shardsWithSpool(bucket: R2Bucket): Promise<number[]> {
+/** The folders that hold anything, apart from other installs'. */
+export async function spoolFolders(bucket: R2Bucket, install: string): Promise<Folder[]> {
   const { delimitedPrefixes } = await bucket.list({ prefix: PREFIX, delimiter: "/" });
-  return delimitedPrefixes.map((folder) => Number.parseInt(folder.slice(PREFIX.length), 10));
+  return delimitedPrefixes.flatMap((prefix) => {
+    const [, owner, shard] = /\/(?:(\w+)-)?(\d+)\/$/.exec(prefix) ?? [];
+    return shard && (owner ?? install) === install ? [folderOf(owner, Number(shard))] : [];
+  });
 }
 
 /** Oldest first. */
-export async function listSpool(bucket: R2Bucket, shard: number, limit: number): Promise<Spooled[]> {
-  const { objects } = await bucket.list({ prefix: folderOf(shard), limit, include: ["customMetadata"] });
+export async function listFolder(
+  bucket: R2Bucket,
+  { prefix }: Folder,
+  limit?: number,
+  startAfter?: string,
+): Promise<Spooled[]> {
+  const { objects } = await bucket.list({ prefix, limit, startAfter, include: ["customMetadata"] });
   return objects.map(({ key, size, customMetadata }) => ({
     key,
     size,

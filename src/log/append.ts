@@ -1,5 +1,6 @@
 import { Buffer, isUtf8 } from "node:buffer";
 import { groupBy, mapLimited } from "../core/collections.ts";
+import { kindOfFault } from "../core/errors.ts";
 import { LIMITS, MIB } from "../core/limits.ts";
 import { NONCE_BYTES } from "../core/message-id.ts";
 import { GroupCommit } from "../platform/group-commit.ts";
@@ -39,11 +40,17 @@ const toUnrouted = (messages: PreparedMessage[], seqs: Written): Unrouted[] =>
     return seq === undefined || origin === "test" ? [] : [{ seq, ownerId }];
   });
 
-export function appending({ dbs, bucket, clock, random, inBackground }: Storage): Appending {
+export function appending({ dbs, bucket, install, clock, random, fault, inBackground }: Storage): Appending {
   const groups: GroupCommit<[PreparedMessage, How], Written>[] = [];
 
   async function write(shard: number, messages: PreparedMessage[], allOrNone: boolean, how: How): Promise<Written> {
-    const keys = await insertMessages(dbs.get(shard), shard, messages, clock.now(), allOrNone);
+    const insert = () => insertMessages(dbs.get(shard), shard, messages, clock.now(), allOrNone);
+    const keys = await insert().catch((error: unknown) => {
+      // A database that is overloaded must not be asked again.
+      if (kindOfFault(error) !== "passing") throw error;
+      fault("write", error);
+      return insert();
+    });
     const seqs = new Map(keys.map(({ nonce, seq }) => [nonce, seq]));
     how.onStored(toUnrouted(messages, seqs));
     return seqs;
@@ -61,9 +68,13 @@ export function appending({ dbs, bucket, clock, random, inBackground }: Storage)
         all[0][1],
       ),
     );
-    const first = isBatch || !how.share ? write(shard, messages, isBatch, how) : groups[shard].submit([only, how]);
-    // Once more, and alone: the write may have failed for a passing reason, or because of a neighbour.
-    return first.catch(() => write(shard, messages, isBatch, how));
+    if (isBatch || !how.share) return write(shard, messages, isBatch, how);
+    return groups[shard].submit([only, how]).catch((error: unknown) => {
+      // Alone, in case it was a neighbour's message that the statement could not take.
+      if (kindOfFault(error) !== "bug") throw error;
+      fault("shared write", error);
+      return write(shard, messages, false, how);
+    });
   }
 
   /** The stored messages that kept these out. The bodies that were put in R2 for nothing are deleted. */
@@ -90,7 +101,7 @@ export function appending({ dbs, bucket, clock, random, inBackground }: Storage)
       const nonce = random.hex(NONCE_BYTES);
       const size = Buffer.byteLength(message.body);
       const body = asInlineText(message.body, size);
-      const blob = body === null ? blobKey(clock.now(), nonce) : null;
+      const blob = body === null ? blobKey(await install.id(), clock.now(), nonce) : null;
       if (blob) await bucket.put(blob, message.body);
       const defaults = { scope: message.ownerId, sourceId: "", contentType: "application/json", inBatch: false };
       return { ...NO_EXTRAS, ...defaults, ...message, nonce, size, body, blob };

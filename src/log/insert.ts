@@ -29,7 +29,8 @@ const noConflict = (keys: RepeatKeys[]): Sql => sql`
   not exists (
     select 1 from json_each(${keys.map(keysOf)}) c
     where exists (select 1 from messages where event_id = c.value ->> 0 and scope = c.value ->> 1 and fingerprint != c.value ->> 2)
-      or exists (select 1 from messages where request_key = c.value ->> 3 and request_print != c.value ->> 4))`;
+      or exists (select 1 from messages where request_key = c.value ->> 3 
+        and request_print is not null and (instr(c.value ->> 4, request_print) != 1 or event_id != c.value ->> 0)))`;
 
 /**
  * Version 0.1.0 scoped every relayed event to its whole source. Such a message keeps out one with a narrower scope

@@ -2,7 +2,7 @@
  * The message log: every accepted message, its deliveries and their attempts. This is all that the rest of the server
  * knows of it. How many databases there are, and whether a body is in D1 or R2, stays inside this folder.
  */
-import type { Attempt, DeliveryChange, DeliveryState, Status } from "../core/delivery.ts";
+import type { Attempt, DeliveryChange, DeliveryState, Reason, Status } from "../core/delivery.ts";
 import type { Origin, OutgoingMessage } from "../core/message.ts";
 import type { MessageKey, SeqRange } from "../core/message-id.ts";
 import type { LogPosition, Routable } from "../core/subscription.ts";
@@ -73,7 +73,7 @@ export interface Outbox {
   /** Those of them that are still unrouted, each with its body if that is small. */
   readUnrouted(seqs: number[]): Promise<Message[]>;
   /** Adds to the messages' targets. One that was erased since it was read stays unrouted, so that they hear of it. */
-  markRouted(messages: Pick<Message, "seq" | "targets" | "erased">[]): Promise<void>;
+  markRouted(messages: Pick<Message, "seq" | "targets" | "erased" | "blob">[]): Promise<void>;
   countUnrouted(): Promise<{ count: number; oldestSeq: number | null }>;
   findUnrouted(ownerIds: string[], limit: number): Promise<Unrouted[]>;
   /** What a lost queue message or a dead alarm has left behind. `errors` are those of the parts that did not answer. */
@@ -90,7 +90,7 @@ export interface Logged {
 
 /** What an endpoint object reads and writes. Here and in `Unsent`, each method uses one connection at a time. */
 export interface Recording {
-  /** Takes changes oldest first, and is safe to repeat. Gives the seqs of the open ones whose body has been erased. */
+  /** Takes changes oldest first, and is safe to repeat. Gives the seqs of the open ones whose message is erased or gone. */
   record(target: string, changes: DeliveryChange[]): Promise<number[]>;
   statesOf(target: string, seqs: number[]): Promise<Map<number, DeliveryState>>;
   load(target: string, seqs: number[]): Promise<Logged[]>;
@@ -137,6 +137,7 @@ export interface MessageFilter {
 export interface LoggedDelivery extends DeliveryState {
   message: Message;
   target: string;
+  reason: Reason | null;
   lastAttempt: Pick<Attempt, "statusCode" | "error" | "startedAt"> | null;
 }
 
@@ -175,6 +176,8 @@ export interface Totals {
   readUsage(of?: { accountId: string; month: string }): Promise<{ origin: Origin; deliveries: number }[]>;
   /** A project's messages with a seq below `before`. It stops counting at `limit`. */
   countBefore(project: { id: string; shard: Shard }, before: number, limit: number): Promise<number>;
+  /** The pending and held deliveries that could not be sent. */
+  countReasons(): Promise<{ reason: Reason; count: number }[]>;
   /** The encrypted credentials of pending callbacks, counted by the id of their key. */
   countCallbackKeys(): Promise<{ keyId: string; count: number }[]>;
   readSizes(): Promise<{ shard: Shard; binding: string; bytes: number; nearlyFull: boolean }[]>;
@@ -191,8 +194,8 @@ export interface Expiry {
 export interface Removal {
   /** Clears the body, and the answers that may quote it. The message is routed again, to `furtherTargets` as well. */
   erase(message: Message, furtherTargets: string[]): Promise<void>;
-  /** Hides a deleted project's messages at once. */
-  hideProject(project: { id: string; shard: Shard }): Promise<void>;
+  /** Hides a deleted project's messages, and Hookline's events about it. Gives those events' pending deliveries. */
+  hideProject(project: { id: string; shard: Shard }): Promise<{ target: string; seq: number }[]>;
   /** Removes a deleted project's messages, pending or not. Says whether none is left. */
   purgeProject(projectId: string, budget: Budget): Promise<boolean>;
   /** Never removes a message that is unrouted or has a pending delivery. */

@@ -1,6 +1,7 @@
 import { SECOND } from "../core/clock.ts";
 import { chunks, groupBy, sum } from "../core/collections.ts";
 import { seqAt, shardOf } from "../core/message-id.ts";
+import { deleteErasedBlobs } from "./bodies.ts";
 import type { Outbox, Unrouted } from "./message-log.ts";
 import { readMessages, withTargets } from "./messages.ts";
 import { streamMatches, unsuccessful } from "./search.ts";
@@ -66,13 +67,17 @@ async function pendingTargets(db: D1Database, condition: Sql): Promise<string[]>
   return (await query.rows<{ target: string }>(db)).map(({ target }) => target);
 }
 
-export const outbox = ({ dbs, clock }: Storage): Outbox => ({
+export const outbox = (storage: Storage, { dbs, clock } = storage): Outbox => ({
   partition: (seqs, size) => [...groupBy(seqs, shardOf).values()].flatMap((some) => chunks(some, size)),
 
   readUnrouted: (seqs) =>
     dbs.each(seqs, (db, some) => readMessages(db, some, { withBody: true, and: sql`and not m.routed` })),
 
   async markRouted(messages) {
+    await deleteErasedBlobs(
+      storage,
+      messages.filter(({ erased }) => erased),
+    );
     await dbs.each(messages, (db, some) => {
       const updates = [...groupBy(some, ({ erased, targets }) => `${erased} ${targets}`).values()].map(
         (alike) => sql`

@@ -12,7 +12,8 @@ const selectDeliveries = (db: D1Database, keys: { seq: number; target: string }[
     select d.seq, d.target, d.status, d.version, d.attempt_count as attemptCount, d.next_attempt_at as nextAttemptAt,
       json_remove(iif(d.attempt_count = 1, d.first_attempt,
         (select attempt from attempts where target = d.target and seq = d.seq and number = d.attempt_count)
-      ), '$.requestHeaders', '$.responseBody') as lastAttempt
+      ), '$.requestHeaders', '$.responseBody') as lastAttempt,
+      (select reason from delivery_reasons where target = d.target and seq = d.seq and version = d.version) as reason
     from json_each(${keys}) e cross join deliveries d on d.target = e.value ->> 'target' and d.seq = e.value ->> 'seq'
   `.rows<DeliveryRow>(db);
 
@@ -43,7 +44,16 @@ export const reading = ({ dbs, bucket }: Storage): Reading => ({
       const row = rows.get(`${message.seq} ${target}`);
       if (row) return { ...row, message, lastAttempt: JSON.parse(row.lastAttempt ?? "null") };
       const nextAttemptAt = message.deliverAt ?? timeOf(message.seq);
-      return { message, target, status: "pending", version: 0, attemptCount: 0, nextAttemptAt, lastAttempt: null };
+      return {
+        message,
+        target,
+        status: "pending",
+        version: 0,
+        attemptCount: 0,
+        nextAttemptAt,
+        lastAttempt: null,
+        reason: null,
+      };
     });
   },
 

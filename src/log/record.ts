@@ -86,8 +86,14 @@ const addTarget = (target: string, changes: DeliveryChange[]): Sql => sql`
   update messages set targets = json_insert(targets, '$[#]', ${target})
   where seq in ${listOf(changes.map(({ seq }) => seq))} and instr(targets, json_quote(${target})) = 0`;
 
-const findErased = (changes: DeliveryChange[]): Sql =>
-  sql`select seq from messages where seq in ${listOf(changes.map(({ seq }) => seq))} and erased`;
+const addReasons = (target: string, changes: DeliveryChange[]): Sql => sql`
+  insert into delivery_reasons (target, seq, version, reason)
+  select ${target}, value ->> 0, value ->> 1, value ->> 2 from json_each(${changes.map(({ seq, version, reason }) => [seq, version, reason])})
+  where true on conflict do update set version = excluded.version, reason = excluded.reason where excluded.version > version`;
+
+const findErased = (changes: DeliveryChange[]): Sql => sql`
+  select e.value as seq from json_each(${changes.map(({ seq }) => seq)}) e where not exists (
+    select 1 from messages m cross join streams s on s.id = m.stream where m.seq = e.value and not m.erased and not s.deleted)`;
 
 /** Writing changes again alters nothing: stats and usage add only what the delivery rows do not show yet. */
 async function saveChanges(db: D1Database, target: string, changes: DeliveryChange[]): Promise<number[]> {
@@ -101,11 +107,13 @@ async function saveChanges(db: D1Database, target: string, changes: DeliveryChan
   const attempted = changes.filter((change): change is Attempted => change.attempt !== undefined);
   const later = attempted.filter(({ attempt }) => attempt.number > 1);
   const unfinished = [...latest.values()].filter(({ status }) => status === "pending" || status === "held");
+  const unsent = [...latest.values()].filter(({ reason }) => reason);
   const results = await transact<{ seq: number }>(db, [
     addStats(target, attempted, counted),
     addLateUsage(target, counted),
     ...(later.length > 0 ? [addAttempts(target, later)] : []),
     saveStates(target, [...latest.values()], attempted),
+    ...(unsent.length > 0 ? [addReasons(target, unsent)] : []),
     addTarget(target, [...latest.values()]),
     ...(unfinished.length > 0 ? [findErased(unfinished)] : []),
   ]);

@@ -1,6 +1,8 @@
 import { HOUR, hourOf, pause } from "../core/clock.ts";
-import { BLOB_PREFIX, blobKey, deleteBlobs } from "./bodies.ts";
+import { OWN_EVENT_TYPES } from "../core/message.ts";
+import { blobKey, deleteBlobs, deleteErasedBlobs, folderOf } from "./bodies.ts";
 import type { Budget, Expiry, Removal } from "./message-log.ts";
+import { ACCOUNT_SHARD } from "./message-log.ts";
 import { withTargets } from "./messages.ts";
 import { listOf, type Sql, sql, transact } from "./sql.ts";
 import type { Storage } from "./storage.ts";
@@ -33,10 +35,27 @@ const nextStep = (condition: Sql): Sql => sql`
 const belongTo = (seqs: number[]): Sql =>
   sql`(target, seq) in (select t.value, m.seq from messages m cross join json_each(m.targets) t where m.seq in ${listOf(seqs)})`;
 
-const hide = (db: D1Database, projectId: string) =>
-  sql`update streams set deleted = 1 where owner_id = ${projectId} and not deleted`.rows(db);
+/** The streams `s` of the events that Hookline has published about a project. An account's id starts with `acc_`. */
+const ownEvents = (projectId: string): Sql =>
+  sql`s.owner_id > 'acc_' and s.owner_id < 'acc~' and s.origin = 'account' and s.source_id = ${projectId}`;
 
-export function removal({ dbs, bucket, clock }: Storage): Removal {
+/** The conditions on a project's messages `m`. Events from before their streams named a project are told by their body. */
+const ofProject = (projectId: string): [own: Sql, ...events: Sql[]] => [
+  sql`s.owner_id = ${projectId}`,
+  ownEvents(projectId),
+  sql`${ownEvents("")} and s.type in ${listOf([...OWN_EVENT_TYPES])} and instr(m.body, ${`"project_id":"${projectId}"`})`,
+];
+
+const hide = (db: D1Database, projectId: string) =>
+  transact(
+    db,
+    ofProject(projectId)
+      .slice(0, 2)
+      .map((streams) => sql`update streams as s set deleted = 1 where ${streams} and not deleted`),
+  );
+
+export function removal(storage: Storage): Removal {
+  const { dbs, bucket, install, clock } = storage;
   /** Says whether every message that meets the condition is gone. */
   async function removeAll(db: D1Database, condition: Sql, budget: Budget): Promise<boolean> {
     while (budget.steps > 0) {
@@ -44,12 +63,13 @@ export function removal({ dbs, bucket, clock }: Storage): Removal {
       const found = await nextStep(condition).rows<{ seq: number; blob: string | null }>(db);
       if (found.length === 0) return true;
       const seqs = found.map(({ seq }) => seq);
+      // Bodies first, so that one whose deletion fails is still named by its message.
+      await deleteBlobs(bucket, found);
       await transact(db, [
         sql`delete from attempts where ${belongTo(seqs)}`,
         sql`delete from deliveries where ${belongTo(seqs)}`,
         sql`delete from messages where seq in ${listOf(seqs)}`,
       ]);
-      await deleteBlobs(bucket, found);
       await pause(clock, BETWEEN_STEPS_MS);
     }
     return false;
@@ -60,22 +80,37 @@ export function removal({ dbs, bucket, clock }: Storage): Removal {
       const { seq } = message;
       await transact(dbs.holding(seq), [
         sql`
-          update messages set erased = 1, routed = 0, body = null, blob = null, targets = ${withTargets(furtherTargets)}
+          update messages set erased = 1, routed = 0, body = null, targets = ${withTargets(furtherTargets)}
           where seq = ${seq}`,
         sql`update deliveries set first_attempt = json_set(first_attempt, '$.responseBody', null) where ${belongTo([seq])}`,
         sql`update attempts set attempt = json_set(attempt, '$.responseBody', null) where ${belongTo([seq])}`,
         sql`insert or ignore into stragglers values (${seq})`,
       ]);
-      await deleteBlobs(bucket, [message]);
+      await deleteErasedBlobs(storage, [message]);
     },
 
-    hideProject: async ({ id, shard }) => void (await hide(dbs.get(shard), id)),
+    async hideProject({ id, shard }) {
+      for (const each of new Set([shard, ACCOUNT_SHARD])) await hide(dbs.get(each), id);
+      const pending = ofProject(id)
+        .slice(1)
+        .map(
+          (events) => sql`
+        select d.target, d.seq from streams s cross join deliveries d indexed by deliveries_unsuccessful cross join messages m
+        where d.stream = s.id and d.status != 'succeeded' and d.status = 'pending' and m.seq = d.seq and ${events}
+        limit ${STEP_DELIVERIES}`,
+        );
+      return (await transact<{ target: string; seq: number }>(dbs.get(ACCOUNT_SHARD), pending)).flatMap(
+        ({ results }) => results,
+      );
+    },
 
     async purgeProject(projectId, budget) {
-      for (const db of dbs.byShard.values()) {
+      for (const [shard, db] of dbs.byShard) {
         if (budget.steps <= 0) return false;
         await hide(db, projectId);
-        if (!(await removeAll(db, sql`s.owner_id = ${projectId}`, budget))) return false;
+        for (const condition of ofProject(projectId).slice(0, shard === ACCOUNT_SHARD ? undefined : 1)) {
+          if (!(await removeAll(db, condition, budget))) return false;
+        }
       }
       return true;
     },
@@ -88,12 +123,13 @@ export function removal({ dbs, bucket, clock }: Storage): Removal {
     },
 
     async removeOrphans(after) {
+      const id = await install.id();
       const { objects } = await bucket.list({
-        prefix: BLOB_PREFIX,
+        prefix: folderOf(id),
         startAfter: after || undefined,
         limit: STEP_MESSAGES,
       });
-      const keys = objects.map(({ key }) => key).filter((key) => key < blobKey(clock.now() - ORPHAN_AGE_MS, ""));
+      const keys = objects.map(({ key }) => key).filter((key) => key < blobKey(id, clock.now() - ORPHAN_AGE_MS, ""));
       if (keys.length === 0) return "";
       const query = sql`select blob from messages where blob in ${listOf(keys)}`;
       const used = new Set((await dbs.all((db) => query.rows<{ blob: string }>(db))).map(({ blob }) => blob));
@@ -107,6 +143,9 @@ export function removal({ dbs, bucket, clock }: Storage): Removal {
         // The last hour stays open, for the deliveries that are still on their way to the log.
         await closeHoursBefore(db, hourOf(clock.now()) - 1);
         await transact(db, [
+          sql`
+            delete from delivery_reasons as r
+            where version is not (select version from deliveries where target = r.target and seq = r.seq)`,
           sql`
             delete from streams where id in (
               select id from streams s where not exists (select 1 from messages where stream = s.id) limit ${STEP_DELIVERIES})`,

@@ -8,7 +8,10 @@ export const sameRequest = (a: RepeatKeys, b: RepeatKeys) => a.requestKey !== nu
 export const sourceWide = (message: PreparedMessage) => ({ ...message, scope: message.sourceId });
 
 function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string): HooklineError | undefined {
-  if (others.some((other) => sameRequest(message, other) && other.requestPrint !== message.requestPrint)) {
+  // A stored hash may be only the start of today's, from when it covered less of a request.
+  const asksOtherwise = ({ eventId, requestPrint }: RepeatKeys) =>
+    requestPrint !== null && (eventId !== message.eventId || !message.requestPrint?.startsWith(requestPrint));
+  if (others.some((other) => sameRequest(message, other) && asksOtherwise(other))) {
     return new HooklineError("message.conflict", "This key was used for a different request.", "idempotencyKey");
   }
   const differs = (other: RepeatKeys) => other.fingerprint !== null && other.fingerprint !== message.fingerprint;

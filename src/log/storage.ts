@@ -3,7 +3,7 @@ import { HooklineError } from "../core/errors.ts";
 import { SHARDS, shardOf } from "../core/message-id.ts";
 import type { Needs } from "../dependencies.ts";
 
-export type Storage = Needs<"clock" | "random" | "bucket" | "inBackground"> & { dbs: Databases };
+export type Storage = Needs<"clock" | "random" | "bucket" | "install" | "fault" | "inBackground"> & { dbs: Databases };
 
 export const bindingName = (shard: number): string => (shard === 0 ? "DB" : `LOG_${shard}`);
 

@@ -41,6 +41,11 @@ export function totals({ dbs }: Storage): Totals {
           where s.owner_id = ${id} and m.seq < ${before} limit ${limit})`.rows<{ count: number }>(dbs.get(shard));
       return row?.count ?? 0;
     },
+    countReasons: () =>
+      fromAll(sql`
+        select reason, count(*) as count from delivery_reasons r
+        cross join deliveries d on d.target = r.target and d.seq = r.seq and d.version = r.version
+        where d.status in ('pending', 'held') group by 1`),
     countCallbackKeys: () =>
       sql`
         select substr(sealed, 1, instr(sealed, '.') - 1) as keyId, count(*) as count from (

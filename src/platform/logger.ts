@@ -1,4 +1,4 @@
-import { describeFault } from "../core/errors.ts";
+import { describeFault, stackOf } from "../core/errors.ts";
 
 type Fields = Record<string, string | number | boolean | null | undefined>;
 
@@ -11,4 +11,4 @@ export type ReportFault = (during: string, error: unknown, about?: Fields) => vo
 export const faultReporter =
   (logger: Logger): ReportFault =>
   (during, error, about) =>
-    logger("fault", { during, ...about, error: describeFault(error) });
+    logger("fault", { during, ...about, error: describeFault(error), stack: stackOf(error) });

@@ -2,14 +2,11 @@ import { type Caller, endpointScope } from "../config/access.ts";
 import { endpointIds } from "../config/endpoints.queries.ts";
 import type { OwnedEndpoint } from "../config/endpoints.ts";
 import { getProject } from "../config/projects.ts";
-import { STATUSES, type Status } from "../core/delivery.ts";
+import { REASONS, STATUSES, type Status } from "../core/delivery.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
-import type { Origin } from "../core/message.ts";
+import { CUSTOMER_ORIGINS, type Origin } from "../core/message.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Message, MessageFilter } from "../log/message-log.ts";
-
-/** Relayed messages and account events are the operator's own business. */
-const PORTAL_ORIGINS: readonly Origin[] = ["api", "test"];
 
 type MessageQuery = Pick<MessageFilter, "type" | "eventId" | "sourceId" | "status" | "range"> & {
   project?: string;
@@ -17,14 +14,14 @@ type MessageQuery = Pick<MessageFilter, "type" | "eventId" | "sourceId" | "statu
 };
 
 const originsFor = (caller: Caller, origin?: Origin) =>
-  caller.portal ? PORTAL_ORIGINS.filter((each) => each === (origin ?? each)) : origin && [origin];
+  caller.portal ? CUSTOMER_ORIGINS.filter((each) => each === (origin ?? each)) : origin && [origin];
 
 /** The message, with only those of its targets that the caller may see. */
 export async function getMessage(deps: Needs<"db" | "log">, caller: Caller, id: string): Promise<Message> {
   const message = await deps.log.find(id);
   if (message?.accountId !== caller.accountId) throw notFound("message");
   if (!caller.portal) return message;
-  const isTheirs = message.ownerId === caller.portal.projectId && PORTAL_ORIGINS.includes(message.origin);
+  const isTheirs = message.ownerId === caller.portal.projectId && CUSTOMER_ORIGINS.includes(message.origin);
   const targets = isTheirs ? await endpointIds(deps.db, endpointScope(caller), message.targets) : [];
   if (targets.length === 0) throw notFound("message");
   return { ...message, targets };
@@ -71,7 +68,8 @@ export async function listDeliveries(
 }
 
 export async function openBody(deps: Needs<"log">, message: Message): Promise<ReadableStream> {
+  if (message.erased) throw new HooklineError("resource.not_found", "This message's body has been erased.");
   const body = await deps.log.openBody(message);
-  if (!body) throw new HooklineError("resource.not_found", "This message's body has been erased.");
-  return body;
+  if (body) return body;
+  throw new HooklineError("service.unavailable", REASONS["body missing"]);
 }

@@ -83,7 +83,7 @@ async function handOver(deps: Deps, plans: Plan[]): Promise<Set<number>> {
   );
   const done = plans.filter(({ message }) => !failed.has(message.seq));
   await deps.log.markRouted(
-    done.map(({ message: { seq, erased }, targets }) => ({ seq, erased, targets: [...targets.keys()] })),
+    done.map(({ message: { seq, erased, blob }, targets }) => ({ seq, erased, blob, targets: [...targets.keys()] })),
   );
   return failed;
 }

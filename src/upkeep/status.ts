@@ -3,15 +3,16 @@ import { countRefusedEmails, countUnsentEmails } from "../config/emails.queries.
 import { countEndpoints } from "../config/endpoints.queries.ts";
 import { DAY, hourOf, MINUTE } from "../core/clock.ts";
 import { sum } from "../core/collections.ts";
+import type { Reason } from "../core/delivery.ts";
 import { timeOf } from "../core/message-id.ts";
 import type { Needs } from "../dependencies.ts";
-import { shardsWithSpool } from "../ingest/spool.ts";
+import { hasSpooled } from "../ingest/drain-spool.ts";
 import { byOrigin } from "../reports/stats.ts";
 import { canEmail } from "./emails.ts";
 import { countSecretsByKey } from "./key-rotation.ts";
 import { unboundLogs } from "./log-size.ts";
 
-type Deps = Needs<"bucket" | "clock" | "db" | "email" | "log" | "routers" | "settings" | "vault">;
+type Deps = Needs<"bucket" | "clock" | "db" | "email" | "install" | "log" | "routers" | "settings" | "vault">;
 
 const LATE_MS = 5 * MINUTE;
 
@@ -26,7 +27,9 @@ export async function readStatus(deps: Deps) {
   const logs = await deps.log.readSizes();
   const secrets = await countSecretsByKey(deps);
   const unbound = await unboundLogs(deps);
-  const spooled = await shardsWithSpool(deps.bucket).catch(() => null);
+  const spooled = await hasSpooled(deps).catch(() => null);
+  const reasons = await deps.log.countReasons();
+  const stuck = (reason: Reason) => sum(reasons, (row) => (row.reason === reason ? row.count : 0));
 
   const refused = await countRefusedEmails(deps.db, now - 2 * DAY);
 
@@ -40,8 +43,7 @@ export async function readStatus(deps: Deps) {
   ];
   const problems = [
     ...settings.problems,
-    !canEmail(deps) &&
-      "Email is not configured, so warnings go out as account events only. Bind EMAIL and set EMAIL_FROM.",
+    !canEmail(deps) && "Email is not configured, so warnings go out as account events only. Deploy with --email-from.",
     refused?.count && `${refused.count} emails of the last two days could not be sent: ${refused.failure}`,
     !deps.routers &&
       "The ROUTER binding is missing, so a project with many endpoints can delay others. Copy it from the original wrangler.toml.",
@@ -52,8 +54,12 @@ export async function readStatus(deps: Deps) {
     secrets.unreadable > 0 &&
       `Wrong encryption key: ${secrets.unreadable} stored secrets are under a key that ENCRYPTION_KEY does not list. Their deliveries wait until it does.`,
     ...unbound.map((binding) => `Projects keep their log in ${binding}, which is not bound. Bind that database again.`),
+    stuck("body missing") > 0 &&
+      `${stuck("body missing")} deliveries are held because their bodies are missing from R2. Check which bucket is bound as BODIES, then recover their endpoints.`,
+    stuck("fault") > 0 &&
+      `${stuck("fault")} deliveries cannot be sent because of a fault of Hookline's own. The Worker's log has the cause. After a day they are held.`,
     spooled === null && "R2 is not answering, so large bodies can be neither stored nor sent.",
-    Boolean(spooled?.length) && "Inbound requests that D1 could not take are waiting in R2 for the sweep.",
+    spooled && "Inbound requests that D1 could not take are waiting in R2 for the sweep.",
     ...logs.map(({ binding, nearlyFull }) => nearlyFull && `The log database ${binding} is over 70% full.`),
   ].filter((problem) => typeof problem === "string");
 

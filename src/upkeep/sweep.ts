@@ -4,7 +4,7 @@ import { expireRequestKeys } from "../config/request-keys.ts";
 import { SECOND } from "../core/clock.ts";
 import { mapLimited, rotate } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
-import { drainSpool } from "../ingest/relay.ts";
+import { drainSpool } from "../ingest/drain-spool.ts";
 import { routeOutsideQueue } from "../routing/queue.ts";
 import { sendEmails } from "./emails.ts";
 import { doFollowUps } from "./follow-ups.ts";
@@ -21,6 +21,7 @@ type Deps = Needs<
   | "fault"
   | "ids"
   | "inBackground"
+  | "install"
   | "log"
   | "logger"
   | "queue"

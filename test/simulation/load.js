@@ -13,6 +13,10 @@ Promise.withResolvers ??= () => {
   return { promise, ...handles };
 };
 
+globalThis.FixedLengthStream ??= function FixedLengthStream() {
+  return new TransformStream();
+};
+
 /** Bundles the simulation with the server's source, which imports `.sql` files as text, and loads it. */
 export async function loadSimulation() {
   const folder = mkdtempSync(join(tmpdir(), "hookline-simulation-"));

@@ -45,6 +45,9 @@ export class Receivers {
   /** By host; healthy unless listed. */
   readonly moods = new Map<string, Mood | Reaction>();
 
+  /** Hosts that are served by code instead. */
+  readonly servers = new Map<string, (request: Request) => Promise<Response>>();
+
   constructor(private readonly runtime: Runtime) {}
 
   private react(mood: Mood | Reaction): Reaction {
@@ -67,6 +70,13 @@ export class Receivers {
       return Promise.reject(injected("Too many subrequests."));
     }
     return runtime.call<Response>("other", async (answer) => {
+      const body = await new Response(init.body).text().catch(() => null);
+      if (body === null) return answer.reject(new Error("Network connection lost."));
+      const server = this.servers.get(new URL(url).host);
+      if (server)
+        return server(new Request(url, { method: "POST", headers: init.headers, body })).then(answer.resolve, () =>
+          answer.reject(new Error("Network connection lost.")),
+        );
       const reaction = this.react(this.moods.get(new URL(url).host) ?? "healthy");
       const { status, retryAfter } = reaction;
       const headers = init.headers as Record<string, string>;
@@ -81,7 +91,7 @@ export class Receivers {
         calledAt,
         arrivedAt,
         endedAt,
-        body: "",
+        body,
       };
       runtime.trace(() => `${sender.name} POST ${url} ${seen.id}: ${status} at ${runtime.stamp(endedAt)}`);
       this.seen.push(seen);
@@ -93,8 +103,6 @@ export class Receivers {
           answer.resolve(new Response(reaction.body, { status, headers }));
         });
       }
-      for await (const part of init.body instanceof ReadableStream ? init.body : [init.body])
-        seen.body += Buffer.from(part);
     });
   };
 }

@@ -6,6 +6,7 @@ import { type Policy, PRESETS } from "../../src/core/policy.ts";
 import { chooseFaults } from "./cloud/faults.ts";
 import type { Draft, Endpoint, Message } from "./customer.ts";
 import { Dice } from "./dice.ts";
+import { runLoop } from "./loops.ts";
 import { MOODS, TIMEOUT_SECONDS } from "./receivers.ts";
 import { Simulation } from "./simulation.ts";
 
@@ -31,7 +32,8 @@ const shortPolicy = (dice: Dice): Policy => ({
 function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Project[]): [number, () => unknown][] {
   const { dice } = runtime;
   let serial = 0;
-  const body = () => `{"n":${serial++},"price":1.10,"text":"é\\u00e9${dice.chance(0.08) ? "x".repeat(33 * KIB) : ""}"}`;
+  const body = () =>
+    `{"n":${serial++},"price":1.10,"text":"é\\u00e9${"x".repeat(dice.chance(0.16) ? dice.pick([3, 33]) * KIB : 0)}"}`;
   const draft = (): Draft => ({
     project: dice.pick(projects),
     type: dice.pick(TYPES),
@@ -48,6 +50,16 @@ function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Pr
     const [sourceId] = setups[0].sources;
     if (sourceId) customer.relay({ project, sourceId, type: dice.pick(TYPES), body: body() }, tries());
   };
+  /** More edits than any fixed number of remembered ones, with messages between them. */
+  const editOften = async (endpoint: Endpoint) => {
+    for (let count = dice.between(3, 14); count > 0; count--) {
+      if (dice.chance(0.4)) await customer.publish([{ ...draft(), project: endpoint.project }]);
+      await customer.edit(
+        endpoint,
+        dice.chance(0.7) ? { eventTypes: dice.pick(SUBSCRIPTIONS) } : { isActive: dice.chance(0.5) },
+      );
+    }
+  };
   return [
     [12, () => customer.publish([draft()], tries())],
     [2, () => Array.from({ length: 3 }, () => customer.publish([draft()], tries()))],
@@ -63,6 +75,7 @@ function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Pr
     [1, onEndpoint((each) => customer.edit(each, { secret: dice.hex(12) }))],
     [1, onEndpoint((each) => customer.edit(each, { eventTypes: dice.pick(SUBSCRIPTIONS) }))],
     [1, onEndpoint((each) => customer.edit(each, { rateLimit: dice.pick([null, 1, 3]) }))],
+    [1, onEndpoint(editOften)],
     [1, onEndpoint((each) => customer.remove(each))],
     [1, () => customer.addEndpoint(dice.pick(projects), shortPolicy(dice))],
     [4, onEndpoint((each) => receivers.moods.set(each.host, dice.pick(MOODS)))],
@@ -98,6 +111,8 @@ async function story(simulation: Simulation) {
   const { dice, timeline } = runtime;
   const projects = (await simulation.until(setUp(simulation))) as Project[];
   runtime.faults = chooseFaults(dice);
+  if (dice.chance(0.25))
+    cloud.queue.condition = dice.pick(["refuses everything", "delivers nothing", "is far behind", "is far behind"]);
   runtime.trace(() => `faults: ${[...runtime.faults.keys()].join(", ")}`);
 
   // Leaving some moves out lets a run go deep into the others.
@@ -118,8 +133,13 @@ async function story(simulation: Simulation) {
   await simulation.finish();
 }
 
-/** Everything about a run follows from its seed. */
+/** Everything about a run follows from its seed. One in fifty tries to make messages go round in a loop. */
 export function runSeed(seed: number, print?: (line: string) => void) {
+  if (seed % 50 === 0) return runLoop(seed, print);
   const dice = new Dice(seed);
-  return new Simulation(dice, { logs: dice.pick([1, 1, 1, 2, 3]), isolates: dice.between(1, 3) }, print).play(story);
+  return new Simulation(
+    dice,
+    { logs: dice.pick([1, 1, 1, 2, 3]), isolates: dice.between(1, 3), isShortOfMemory: dice.chance(0.2) },
+    print,
+  ).play(story);
 }

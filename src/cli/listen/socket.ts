@@ -59,6 +59,8 @@ export function serveSocket({ url, headers, heartbeatMs, signal, opened, answer 
     );
   });
   socket.on("open", () => {
+    // The local runtime takes ten seconds to finish closing a socket on which it has had nothing but pings.
+    socket.send("hello");
     heartbeat = setInterval(beat, heartbeatMs);
     beat();
     opened();

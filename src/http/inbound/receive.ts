@@ -3,6 +3,7 @@
 import type { PlacedSource } from "../../config/sources.queries.ts";
 import { type OpenSource, sourceForToken } from "../../config/sources.ts";
 import { messageId } from "../../core/message-id.ts";
+import { nextVia } from "../../core/via.ts";
 import type { Needs } from "../../dependencies.ts";
 import { isOwnRelay, storeInbound } from "../../ingest/relay.ts";
 import { inspect } from "../../providers/common/inspect.ts";
@@ -20,6 +21,7 @@ type Deps = Needs<
   | "fault"
   | "ids"
   | "inBackground"
+  | "install"
   | "log"
   | "logger"
   | "queue"
@@ -84,12 +86,14 @@ async function answer(deps: Deps, request: Request, token: string): Promise<Resp
   if (!isCurrent) return turnAway(deps, source, WRONG_URL);
 
   const { method, url, headers } = request;
-  if (await isOwnRelay(deps, headers.get("webhook-id"))) return turnAway(deps, source, LOOP);
+  const via = nextVia(headers, source.id);
+  if (via === "loop" || (await isOwnRelay(deps, headers.get("webhook-id")))) return turnAway(deps, source, LOOP);
   const outcome = await withInboundBody(deps, request, source.id, async (body) => {
     const size = body.length;
     const verdict = inspect(verifierOf(source, now), { method, url, headers, body }, now);
     if (verdict.kind === "refused") return turnAway(deps, source, verdict, size);
-    if (verdict.kind === "event") await keep(deps, source, verdict, body);
+    if (verdict.kind === "event")
+      await keep(deps, source, { ...verdict, headers: { ...verdict.headers, ...via } }, body);
     else deps.requestList.add(source.id, { id: deps.ids.next("req"), verdict: "handshake", size });
     return respond(verdict.reply);
   });

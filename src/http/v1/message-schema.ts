@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import { type Caller, seesSecrets, urlAsSeenBy } from "../../config/access.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
-import { STATUSES, TRIGGERS } from "../../core/delivery.ts";
+import { REASONS, STATUSES, TRIGGERS } from "../../core/delivery.ts";
 import { sha256, sortable } from "../../core/ids.ts";
 import { endpointIdOf, ORIGINS } from "../../core/message.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
@@ -45,8 +45,8 @@ export const showMessage = (caller: Caller, message: Message, counts: StatusCoun
   type: message.type,
   event_id: message.eventId,
   project_id: message.ownerId === message.accountId ? null : message.ownerId,
-  source_id: message.sourceId || null,
   webhook_url: message.direct?.url ? urlAsSeenBy(caller, message.direct.url) : null,
+  source_id: message.origin === "inbound" ? message.sourceId : null,
   content_type: message.contentType,
   size: message.size,
   erased: message.erased,
@@ -66,6 +66,7 @@ export const DeliveryOutput = z
     status: Status,
     attempt_count: z.int(),
     next_attempt_at: Timestamp.nullable(),
+    reason: z.string().nullable().describe("Why no attempt could be made, if that is what last happened."),
     last_attempt: z
       .object({ status_code: z.int().nullable(), error: z.string().nullable(), started_at: Timestamp })
       .nullable()
@@ -88,6 +89,7 @@ export const showDelivery = ({
   status: state.status,
   attempt_count: state.attemptCount,
   next_attempt_at: toRfc3339OrNull(state.nextAttemptAt),
+  reason: state.reason && REASONS[state.reason],
   last_attempt: lastAttempt && {
     status_code: lastAttempt.statusCode,
     error: lastAttempt.error,

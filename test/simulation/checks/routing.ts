@@ -1,7 +1,7 @@
 import { groupBy } from "../../../src/core/collections.ts";
 import { timeOf } from "../../../src/core/message-id.ts";
 import type { Endpoint } from "../customer.ts";
-import type { Evidence, Stored } from "./evidence.ts";
+import type { Delivery, Evidence, Stored } from "./evidence.ts";
 
 /** Longer than any call can take to have its effect. */
 const IN_FLIGHT_MS = 60_000;
@@ -25,7 +25,20 @@ export function goesTo({ origin, type, message, seq }: Stored, endpoint: Endpoin
   );
   if (!answers.includes(true)) return "no";
   if ((endpoint.deletion?.doneAt ?? Infinity) < askedAt) return "no";
-  return answers.includes(false) || endpoint.deletion || created.doneAt >= askedAt ? "maybe" : "yes";
+  return answers.includes(false) || (endpoint.deletion?.askedAt ?? Infinity) <= storedBy || created.doneAt >= askedAt
+    ? "maybe"
+    : "yes";
+}
+
+/** However late it is routed, a message from while its endpoint was paused waits for a recover. */
+function checkHeld({ stored: { message }, endpoint, attempts, name }: Delivery, expect: Evidence["expect"]) {
+  if (!endpoint || !message?.id || message.deliverAt) return;
+  const { setups, recovers } = endpoint;
+  const inForce = setups.filter(
+    ({ askedAt }, index) => askedAt <= message.doneAt && (setups[index + 1]?.doneAt ?? Infinity) >= message.askedAt,
+  );
+  const isHeld = inForce.every(({ isActive }) => !isActive) && recovers.every(({ doneAt }) => doneAt < message.askedAt);
+  expect("what comes while paused is held", !isHeld || attempts.every(({ trigger }) => trigger === "manual"), name);
 }
 
 export function checkRouting({ customer, stored, deliveries, requests, expect }: Evidence) {
@@ -37,6 +50,7 @@ export function checkRouting({ customer, stored, deliveries, requests, expect }:
     expect("id and bytes never change", ids.length <= 1, `one message is stored as ${ids}`);
   }
 
+  for (const delivery of deliveries) checkHeld(delivery, expect);
   const logged = new Set(deliveries.map(({ name }) => name));
   for (const name of requests.keys()) expect("every request is logged", logged.has(name), name);
   for (const { name, stored, target } of deliveries) {

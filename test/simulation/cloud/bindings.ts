@@ -29,12 +29,19 @@ export class FakeBucket {
   get(key: string) {
     return remote(this.runtime, "R2 fails", () => {
       const bytes = this.objects.get(key);
-      const start = (stream: ReadableStreamDefaultController) => {
-        stream.enqueue(bytes);
-        stream.close();
+      const breaks = bytes && this.runtime.strikes("R2 breaks during a read");
+      const parts = [bytes?.subarray(0, 100), bytes?.subarray(100)];
+      const pull = (stream: ReadableStreamDefaultController) => {
+        if (parts.length === 0) stream.close();
+        else if (breaks && parts.length === 1) stream.error(injected("Network connection lost."));
+        else stream.enqueue(parts.shift());
       };
       return bytes
-        ? { body: new ReadableStream({ start }), bytes: async () => bytes, json: async () => JSON.parse(String(bytes)) }
+        ? {
+            body: new ReadableStream({ pull }, { highWaterMark: 0 }),
+            bytes: async () => bytes,
+            json: async () => JSON.parse(String(bytes)),
+          }
         : null;
     });
   }

@@ -31,6 +31,8 @@ interface Isolate {
 export interface Shape {
   logs: number;
   isolates: number;
+  /** Other objects have taken all of the memory that deliveries may use. */
+  isShortOfMemory?: boolean;
 }
 
 /** A deployment of the real code on simulated bindings. One exists at a time, as they share their databases. */
@@ -48,7 +50,7 @@ export class Cloud {
 
   constructor(
     readonly runtime: Runtime,
-    shape: Shape,
+    private readonly shape: Shape,
     private readonly fetch: Dependencies["fetch"],
   ) {
     d1Pool.takeBackAll();
@@ -155,6 +157,7 @@ export class Cloud {
         }
       },
     });
+    if (this.shape.isShortOfMemory) while (deps.deliveryMemory.reserve(1024 * 1024, Infinity));
     return { deps, kills: new Set() };
   }
 }

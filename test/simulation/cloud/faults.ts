@@ -18,6 +18,7 @@ const WORST_RATES = {
   "D1 fails and commits later": 0.05,
   "D1 stalls": 0.05,
   "R2 fails": 0.3,
+  "R2 breaks during a read": 0.4,
   "email fails": 0.4,
   "fetch is refused by the platform": 0.2,
   "isolate crashes": 0.01,

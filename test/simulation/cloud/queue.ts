@@ -16,6 +16,8 @@ interface Queued {
 export class FakeQueue {
   /** Messages that are neither acknowledged nor lost. */
   size = 0;
+  /** These last for a whole run, even after the other faults stop. */
+  condition: "working" | "refuses everything" | "delivers nothing" | "is far behind" = "working";
   private ready: Queued[] = [];
 
   constructor(
@@ -37,6 +39,8 @@ export class FakeQueue {
     }
     return runtime.call<void>("other", (answer) =>
       runtime.timeline.after(runtime.dice.between(1, 60), () => {
+        if (this.condition !== "working") runtime.count(`queue ${this.condition}`);
+        if (this.condition === "refuses everything") return answer.reject(injected("Queue send failed"));
         const failed = runtime.strikes("queue send fails");
         if (!failed || runtime.dice.chance(0.5)) for (const json of texts) this.add(json);
         if (failed) answer.reject(injected("Queue send failed"));
@@ -47,9 +51,9 @@ export class FakeQueue {
 
   private add(json: string) {
     const { runtime } = this;
-    if (runtime.strikes("queue message vanishes")) return;
+    if (this.condition === "delivers nothing" || runtime.strikes("queue message vanishes")) return;
     const delay = runtime.strikes("queue message is overtaken") ? runtime.dice.upTo(90_000) : 0;
-    this.offer({ json, attempts: 1 }, delay);
+    this.offer({ json, attempts: 1 }, delay + (this.condition === "is far behind" ? 120_000 : 0));
     if (runtime.strikes("queue message repeats")) this.offer({ json, attempts: 1 }, runtime.dice.upTo(90_000));
   }
 

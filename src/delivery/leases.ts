@@ -1,0 +1,63 @@
+import { KIB } from "../core/limits.ts";
+import type { TargetConfig } from "../core/target.ts";
+import type { DeliveryMemory } from "../platform/delivery-memory.ts";
+import { categoryOf, type Delivery, dueAt } from "./delivery.ts";
+import { PRIORITIES, type Priority, priorityOf } from "./selection.ts";
+
+/** A body this small takes less memory than the request that carries it. */
+const SMALL_BODY_BYTES = 2 * KIB;
+
+/** The sole right to send some deliveries, with this configuration, until a time. */
+export interface Lease {
+  id: string;
+  until: number;
+  config: TargetConfig;
+  priority: Priority;
+}
+
+/** The delivery queue's memory of which deliveries are leased, and of when the others may be due. */
+export class Leases {
+  /** `current` is the delivery as it is now, which an erasure or a resend can make other than its holder has it. */
+  readonly #bySeq = new Map<number, { lease: Lease; current: Delivery; free: (() => void) | null }>();
+  /** No unleased delivery of a priority is due before its time here, which saves looking. */
+  readonly dueAt: Record<Priority, number> = { resend: 0, usual: 0, recover: 0 };
+
+  constructor(private readonly memory: DeliveryMemory) {}
+
+  get seqs(): number[] {
+    return [...this.#bySeq.keys()];
+  }
+
+  get(seq: number): { lease: Lease; current: Delivery } | undefined {
+    return this.#bySeq.get(seq);
+  }
+
+  /** Gives the delivery as its holder is to have it: without its body, if the isolate has no room for that. */
+  add(lease: Lease, delivery: Delivery): Delivery {
+    const { message } = delivery;
+    const isLarge = message.body !== null && message.size > SMALL_BODY_BYTES;
+    const free = isLarge ? this.memory.reserve(message.size, lease.until) : null;
+    const current = isLarge && !free ? { ...delivery, message: { ...message, body: null } } : delivery;
+    this.#bySeq.set(message.seq, { lease, current, free });
+    return current;
+  }
+
+  end(seq: number): void {
+    this.#bySeq.get(seq)?.free?.();
+    this.#bySeq.delete(seq);
+  }
+
+  /** Takes note of a delivery that has been stored, or whose lease has ended. */
+  update(delivery: Delivery): void {
+    const { message, table, progress } = delivery;
+    const held = this.#bySeq.get(message.seq);
+    const priority = table && priorityOf(categoryOf(progress));
+    if (held) held.current = delivery;
+    else if (priority) this.dueAt[priority] = Math.min(this.dueAt[priority], table === "fresh" ? 0 : dueAt(progress));
+  }
+
+  /** After a failed write, when anything may be due. */
+  forgetDueTimes(): void {
+    for (const priority of PRIORITIES) this.dueAt[priority] = 0;
+  }
+}

@@ -1,0 +1,97 @@
+import { subjectsWithFollowUps } from "../config/follow-ups.queries.ts";
+import { existingProjectIds } from "../config/projects.queries.ts";
+import { chunks, mapLimited } from "../core/collections.ts";
+import { MIB } from "../core/limits.ts";
+import type { Needs } from "../dependencies.ts";
+import type { Message } from "../log/message-log.ts";
+import { acceptPrepared } from "./accept.ts";
+import { prepareInbound } from "./relay.ts";
+import { type Folder, listFolder, type Spooled, spoolFolders } from "./spool.ts";
+
+type Deps = Needs<
+  | "bucket"
+  | "callObject"
+  | "clock"
+  | "db"
+  | "fault"
+  | "inBackground"
+  | "install"
+  | "log"
+  | "logger"
+  | "queue"
+  | "random"
+  | "routers"
+  | "uploads"
+  | "waitUntil"
+>;
+
+/** A step must end well before a deleted project's purge does, or it could write behind it. */
+const STEP_REQUESTS = 100;
+const STEP_BYTES = 50 * MIB;
+
+/** Those that are this install's: `wanted`, or `dropped` because their project is deleted. */
+async function sortOut(deps: Needs<"db">, folder: Folder, spooled: Spooled[]) {
+  const owners = spooled.map(({ fields }) => fields.ownerId);
+  const living = await existingProjectIds(deps.db, owners);
+  // A deleted project has a follow-up for a while, which is all that shows a request in a shared folder to be ours.
+  const ours = folder.isShared ? await subjectsWithFollowUps(deps.db, owners) : owners;
+  return {
+    wanted: spooled.filter(({ fields }) => living.includes(fields.ownerId)),
+    dropped: spooled.filter(({ fields }) => !living.includes(fields.ownerId) && ours.includes(fields.ownerId)),
+  };
+}
+
+/** Gives nothing if another sweep has taken it meanwhile. */
+function load(deps: Needs<"bucket" | "log" | "uploads">, shard: number, { key, size, fields }: Spooled) {
+  return deps.uploads.hold(fields.sourceId, size, async () => {
+    const object = await deps.bucket.get(key);
+    return object ? [await prepareInbound(deps, shard, fields, await object.bytes())] : [];
+  });
+}
+
+/** A deleted source's requests were acknowledged, so they still go out. A deleted project's must not come back. */
+async function drainFolder(deps: Deps, folder: Folder, steps: number): Promise<void> {
+  let after: string | undefined;
+  for (let step = 0; step < steps; step++) {
+    const [spooled] = chunks(
+      await listFolder(deps.bucket, folder, STEP_REQUESTS, after),
+      STEP_BYTES,
+      ({ size }) => size,
+    );
+    if (!spooled) return;
+    after = spooled.at(-1)?.key;
+    const { wanted, dropped } = await sortOut(deps, folder, spooled);
+    if (wanted.length + dropped.length === 0) continue;
+    const messages = (await mapLimited(wanted, (each) => load(deps, folder.shard, each))).flat();
+    if (messages.length > 0) await acceptPrepared(deps, messages);
+    await deps.bucket.delete([...wanted, ...dropped].map(({ key }) => key));
+    deps.logger("unspooled", { count: wanted.length, dropped: dropped.length });
+  }
+}
+
+/** Moves spooled requests into the log, oldest first. A step makes two to four calls to D1. */
+export async function drainSpool(deps: Deps, steps: number): Promise<void> {
+  const folders = await spoolFolders(deps.bucket, await deps.install.id());
+  await mapLimited(folders, (folder) => drainFolder(deps, folder, Math.ceil(steps / folders.length)), 1);
+}
+
+export async function hasSpooled(deps: Needs<"bucket" | "db" | "install">): Promise<boolean> {
+  for (const folder of await spoolFolders(deps.bucket, await deps.install.id())) {
+    if (!folder.isShared || (await sortOut(deps, folder, await listFolder(deps.bucket, folder))).wanted.length > 0)
+      return true;
+  }
+  return false;
+}
+
+/** A request is spooled when its write is slow, so a message that was stored after all can have a copy here. */
+export async function deleteSpooledCopies(
+  deps: Needs<"bucket" | "install">,
+  { sourceId, eventId }: Message,
+): Promise<void> {
+  for (const folder of await spoolFolders(deps.bucket, await deps.install.id())) {
+    const copies = (await listFolder(deps.bucket, folder)).filter(
+      ({ fields }) => fields.sourceId === sourceId && fields.eventId === eventId,
+    );
+    if (copies.length > 0) await deps.bucket.delete(copies.map(({ key }) => key));
+  }
+}
