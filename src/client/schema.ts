@@ -1154,6 +1154,8 @@ export interface components {
             attempt_count: number;
             /** Format: date-time */
             next_attempt_at: string | null;
+            /** @description Why no attempt could be made, if that is what last happened. */
+            reason: string | null;
             /** @description Null before the first attempt. */
             last_attempt: {
                 status_code: number | null;
