@@ -1,6 +1,6 @@
+import { groupBy, mapLimited } from "../core/collections.ts";
 import { notFound } from "../core/errors.ts";
 import { keepingRetention, resolvePolicy } from "../core/policy.ts";
-import { groupBy, mapLimited } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Caller } from "./access.ts";
 import { createOnce } from "./create-once.ts";

@@ -97,7 +97,7 @@ test("a deleted endpoint's object leaves no storage", async () => {
 
 test("an idle callback object leaves no storage, and still knows a repeated hand-over", async () => {
   answerWith(200);
-  controls.faults = [{ binding: "DB", on: "update messages", effect: "drop" }];
+  controls.faults = [{ binding: "DB", on: "update messages.routed", effect: "drop" }];
   const message = await call("POST", "/callbacks", { webhook_url: url, body: 1 });
   const target = `callback:${(await call("GET", "/me")).account_id}:${HOST}`;
   await reaches(message, { status: "succeeded" });

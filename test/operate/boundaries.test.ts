@@ -74,7 +74,7 @@ test("a portal token ends with its project", async () => {
 
 test("a message that is routed late goes by the subscriptions that held when it was accepted", async () => {
   const { project, receiver, path } = await hookline.setup({ event_types: ["first"], account_events: ["plan"] });
-  await hookline.fail({ binding: "QUEUE" });
+  await hookline.fail({ binding: "QUEUE", effect: "drop" });
   const publishBoth = () => Promise.all(["first", "second"].map((type) => hookline.publish(project, { type })));
   const [wanted] = await publishBoth();
   const event = await hookline.api.post("/v1/account/events", { type: "plan", payload: {} });

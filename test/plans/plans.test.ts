@@ -8,8 +8,8 @@ import { callOf, createTenant, EVENT, operations, settled } from "../access/tena
 import { eventually } from "../support/hookline.ts";
 import { startOffline } from "../support/offline.ts";
 
-/** The tables of the log that do not gain rows with each message. `stragglers` holds only unfinished work. */
-const SMALL = ["streams", "marks", "usage", "stragglers"];
+/** The tables of the log that do not gain rows with each message. The last two hold only unfinished work. */
+const SMALL = ["streams", "marks", "usage", "stragglers", "delivery_reasons"];
 const GAP_MS = 30_000;
 const GROWING = Object.values(logSchema)
   .map((table) => getTableName(table))

@@ -4,6 +4,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "../../src/core/clock.ts";
 import { KIB, LIMITS } from "../../src/core/limits.ts";
 import { SHARDS, seqAt } from "../../src/core/message-id.ts";
 import { type Policy, PRESETS } from "../../src/core/policy.ts";
+import { routeNow } from "../../src/routing/router.ts";
 import { Dice } from "./dice.ts";
 import { Simulation } from "./simulation.ts";
 
@@ -63,6 +64,9 @@ async function manyFullProjects(simulation: Simulation) {
   await simulation.until(customer.publish(projects.map((project) => draft(project))));
   await runtime.timeline.run(SECOND);
   await runtime.timeline.run(MINUTE, () => cloud.invocations === 0);
+  assert.equal(cloud.objects.size, 21, "each project goes to its own router object");
+  const unrouted = cloud.read("select seq, owner_id as ownerId from messages join streams s on s.id = stream");
+  await simulation.until(cloud.invoke("route", (deps) => routeNow(deps, unrouted as never)).catch(() => {}));
   assert.ok(cloud.objects.size >= 5000);
 }
 

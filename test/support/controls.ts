@@ -7,7 +7,8 @@ export const controls = {
   alarms: new Map(),
   /**
    * `{ binding, on?, effect?, skip?, times?, error?, optional? }`. `on` is a method, or for D1 a verb and a table, such as
-   * "insert messages". The effects are "throw", "throw after", "drop", "repeat" and, for a body from R2, "break".
+   * "insert messages", or with the first column that it sets, "update messages.routed".
+   * The effects are "throw", "throw after", "drop", "repeat" and, for a body from R2, "break".
    */
   faults: [],
   /** What hosts other than loopback answer: `{ status }` or `{ error }`. */
@@ -38,9 +39,12 @@ export function replaceFaults(...faults) {
   return unfired;
 }
 
-const VERBS = /\b(insert|delete|update)(?: or \w+)?(?: into| from)? "?(\w+)|\b(?:from|join) "?(\w+)/g;
+const VERBS =
+  /\b(insert|delete|update)(?: or \w+)?(?: into| from)? "?(\w+)(?:"?\s+set "?(\w+))?|\b(?:from|join) "?(\w+)/g;
 const operationsIn = (sql) =>
-  [...sql.matchAll(VERBS)].map(([, verb = "select", written, read]) => `${verb} ${written ?? read}`);
+  [...sql.matchAll(VERBS)].flatMap(([, verb, table, column, read]) =>
+    verb ? [`${verb} ${table}`, `${verb} ${table}.${column}`] : `select ${read}`,
+  );
 
 /** The same object of R2, with a body that fails after its first part. */
 function broken(object) {

@@ -150,10 +150,10 @@ export class Cloud {
       random: runtime.dice,
       fetch: this.fetch,
       waitUntil: (work) => runtime.actor.waitUntil(work),
-      logger(event, fields) {
+      logger(event, { stack, ...fields }) {
         runtime.trace(() => `${runtime.actor.name} logs ${event} ${JSON.stringify(fields)}`);
         if (event === "fault" && !PASSED_ON.test(String(fields.error))) {
-          runtime.violate("no error of our own", JSON.stringify(fields));
+          runtime.violate("no error of our own", `${JSON.stringify(fields)} ${stack ?? ""}`);
         }
       },
     });
