@@ -19,6 +19,7 @@ import { EndpointBadge } from "./labels.tsx";
 import { RecoverForm, setActive } from "./recover.tsx";
 import { EndpointSettings } from "./settings.tsx";
 import { TestForm } from "./test-send.tsx";
+import { Warnings } from "./warnings.tsx";
 
 function Actions({ endpoint }: { endpoint: Endpoint }) {
   return (
@@ -87,6 +88,7 @@ export function EndpointScreen({ id, tab }: { id: string; tab?: string }) {
             cause={latest?.error}
             onRecover={canWrite ? () => setAsking({}) : undefined}
           />
+          <Warnings of={endpoint.warnings} />
           {endpoint.is_active && <RecoverProgress started={recovery.count} left={left} />}
           <Tabs
             current={tab ? `${home}/${tab}` : home}

@@ -6,7 +6,8 @@ import { splitList } from "../ui/format.ts";
 
 const HELP = (
   <>
-    <code>invoice.*</code> matches every type that starts with <code>invoice.</code>
+    <code>invoice.*</code> matches every type below <code>invoice</code>. <code>/</code> and <code>:</code> separate as
+    a dot does, so <code>orders/*</code> works too.
   </>
 );
 

@@ -11,8 +11,10 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Disclosure, Input, Select } from "../ui/field.tsx";
 import { Form, type Values } from "../ui/form.tsx";
 import { splitList } from "../ui/format.ts";
+import { MetadataEditor, readMetadata } from "../ui/metadata.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { MASK, PairEditor, readPairs } from "../ui/pair-editor.tsx";
 import { EventPicker } from "./event-picker.tsx";
-import { HeaderEditor, readHeaders } from "./header-editor.tsx";
 import { OperatorFields } from "./operator-fields.tsx";
 import { Throwaway } from "./throwaway.tsx";
 
@@ -29,9 +31,10 @@ function readFields(values: Values, operator: { policy: PolicySetting | null; so
   }
   return {
     url: values.text("url"),
+    uid: values.optional("uid"),
     description: values.optional("description"),
     event_types: types,
-    custom_headers: readHeaders(values),
+    custom_headers: readPairs(values, "custom_headers"),
     rate_limit: values.number("rate_limit"),
     notify_email: values.optional("notify_email"),
     signature: values.text("signature") as Endpoint["signature"],
@@ -55,13 +58,24 @@ export function EndpointForm({ endpoint, project: given, source, stay }: NewProp
   const project = fixed ?? picked ?? (projects?.length === 1 ? projects[0]?.id : undefined);
   const [policy, setPolicy] = useState(endpoint?.policy ?? null);
   const [sources, setSources] = useState(endpoint?.sources ?? (source ? [source] : []));
+  const [metadata] = useState(endpoint?.metadata);
+  const [url, setUrl] = useState(endpoint?.url ?? "");
+  const isMoved =
+    endpoint !== undefined && URL.canParse(url) && new URL(url).origin !== URL.parse(endpoint.url)?.origin;
+  const leftBehind = isMoved
+    ? [
+        ...Object.keys(endpoint.custom_headers),
+        ...(url.includes(`${MASK}@`) ? ["the user and password in the URL"] : []),
+      ]
+    : [];
 
   async function save(values: Values) {
-    const body = readFields(values, { policy, sources });
+    const body = { ...readFields(values, { policy, sources }), metadata: readMetadata(values, metadata) };
     if (endpoint) return client.PATCH("/v1/endpoints/{id}", { ...byId(endpoint.id), body });
     const created = await bodyOf(
       client.POST("/v1/projects/{project}/endpoints", {
         ...byProject(fixed ?? chosenProject(values)),
+        ...values.once,
         body: { ...body, secret: values.optional("secret") ?? undefined },
       }),
     );
@@ -82,8 +96,14 @@ export function EndpointForm({ endpoint, project: given, source, stay }: NewProp
         inputMode="url"
         required
         placeholder="https://example.com/webhooks"
-        defaultValue={endpoint?.url}
+        value={url}
+        onChange={({ target }) => setUrl(target.value)}
       />
+      {leftBehind.length > 0 && (
+        <Notice tone="warn" title="Stored credentials do not follow the URL to another host">
+          Enter again, or remove: {leftBehind.join(", ")}.
+        </Notice>
+      )}
       {!endpoint && (
         <Disclosure title="No URL yet?">
           <Throwaway project={project} />
@@ -91,8 +111,15 @@ export function EndpointForm({ endpoint, project: given, source, stay }: NewProp
       )}
       <Input name="description" label="Description" optional defaultValue={endpoint?.description ?? ""} />
       <EventPicker initial={endpoint?.event_types ?? ["*"]} />
-      <Disclosure title="More options">
-        <HeaderEditor initial={endpoint?.custom_headers ?? {}} />
+      <Disclosure title="More options" open={leftBehind.length > 0}>
+        <PairEditor
+          name="custom_headers"
+          label="Custom headers"
+          noun="Header"
+          help="Sent with every request. Values are masked once saved."
+          initial={endpoint?.custom_headers ?? {}}
+          refusesMasks={isMoved}
+        />
         <div className="fields">
           <Input
             name="rate_limit"
@@ -118,6 +145,14 @@ export function EndpointForm({ endpoint, project: given, source, stay }: NewProp
           defaultValue={endpoint?.signature}
         />
         {!endpoint && <Input name="secret" label="Your own secret" optional help="One is made for you otherwise." />}
+        <Input
+          name="uid"
+          label="Your id for it"
+          optional
+          help="Unique in the project."
+          defaultValue={endpoint?.uid ?? ""}
+        />
+        <MetadataEditor initial={metadata} />
         {!IS_PORTAL && (
           <OperatorFields {...{ endpoint, project, policy, sources }} onPolicy={setPolicy} onSources={setSources} />
         )}

@@ -1,5 +1,6 @@
 import type { Endpoint } from "../data/types.ts";
 import { Badge, Tags } from "../ui/badge.tsx";
+import { plural } from "../ui/format.ts";
 
 const OFF = { manual: "Paused", gone: "Gone", failing: "Switched off" };
 
@@ -7,6 +8,8 @@ export function EndpointBadge({ endpoint }: { endpoint: Endpoint }) {
   const reason = endpoint.disabled_reason;
   if (reason) return <Badge tone={reason === "manual" ? "plain" : "bad"}>{OFF[reason]}</Badge>;
   if (endpoint.failure_streak > 0) return <Badge tone="warn">Failing</Badge>;
+  if (endpoint.warnings.length > 0)
+    return <Badge tone="warn">Active, {plural(endpoint.warnings.length, "warning")}</Badge>;
   return endpoint.expires_at ? <Badge tone="info">Listener</Badge> : <Badge tone="good">Active</Badge>;
 }
 

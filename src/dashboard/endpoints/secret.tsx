@@ -13,6 +13,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { RelativeTime, Time } from "../ui/time.tsx";
+import { Warnings } from "./warnings.tsx";
 
 /** An endpoint's secret, or without one, the secret that signs the account's callbacks. */
 interface Owner {
@@ -29,10 +30,11 @@ const OVERLAPS: [string, string][] = [
 export const maskOf = (endpoint: Endpoint | undefined, length: number) =>
   (endpoint?.signature === "ed25519" ? "whpk_" : "whsec_") + "•".repeat(length);
 
-function SecretForms({ secret }: { secret: Secret }) {
+function SecretForms({ secret }: { secret: Secret & { warnings?: string[] } }) {
   const ends = secret.previous_secret_expires_at;
   return (
     <div className="stack">
+      <Warnings of={secret.warnings} />
       <div className="field">
         <span className="field-help">For Standard Webhooks libraries</span>
         <CopyBox text={secret.standard_webhooks_secret} what="secret" />
@@ -75,8 +77,8 @@ function RotateForm({ endpoint }: Owner) {
     };
     return bodyOf(
       endpoint
-        ? client.POST("/v1/endpoints/{id}/rotate-secret", { ...byId(endpoint.id), body })
-        : client.POST("/v1/account/webhooks/signing-secret/rotate", { body }),
+        ? client.POST("/v1/endpoints/{id}/rotate-secret", { ...byId(endpoint.id), ...values.once, body })
+        : client.POST("/v1/account/webhooks/signing-secret/rotate", { ...values.once, body }),
     );
   }
   return (

@@ -10,6 +10,7 @@ import { Snippet } from "../ui/code.tsx";
 import { ConfirmButton } from "../ui/confirm.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { plural } from "../ui/format.ts";
+import { metadataFact } from "../ui/metadata.tsx";
 import { Card, Facts } from "../ui/page.tsx";
 import { Segments } from "../ui/segments.tsx";
 import { Time } from "../ui/time.tsx";
@@ -29,6 +30,7 @@ function Details({ endpoint }: { endpoint: Endpoint }) {
     <Facts
       of={{
         Id: <Copyable text={endpoint.id} what="endpoint id" />,
+        "Your id": endpoint.uid && <Copyable text={endpoint.uid} what="your id" />,
         Project: !IS_PORTAL && <ProjectLink id={endpoint.project_id} />,
         Events: <EndpointEvents endpoint={endpoint} />,
         Sources: sources.length > 0 && sources,
@@ -36,6 +38,7 @@ function Details({ endpoint }: { endpoint: Endpoint }) {
         Headers: headers.length > 0 && <Tags names={headers} />,
         "Rate limit": endpoint.rate_limit ? `${plural(endpoint.rate_limit, "request")} a second` : "None",
         "Warnings go to": endpoint.notify_email,
+        Metadata: metadataFact(endpoint.metadata),
         Created: <Time at={endpoint.created_at} />,
       }}
     />

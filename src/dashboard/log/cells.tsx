@@ -52,7 +52,7 @@ export function Resend({ message, endpoint, iconOnly }: ResendProps) {
       small
       icon={RotateCw}
       done="Sending again"
-      run={() => client.POST("/v1/messages/{id}/retry", { ...byId(message), body })}
+      run={(once) => client.POST("/v1/messages/{id}/retry", { ...byId(message), ...once, body })}
       {...(iconOnly ? { variant: "quiet", label: "Send again" } : { children: "Send again" })}
     />
   );

@@ -12,6 +12,7 @@ export function PublishButton({ project }: { project?: string }) {
   const publish = (values: Values) =>
     client.POST("/v1/projects/{project}/messages", {
       ...byProject(project ?? chosenProject(values)),
+      ...values.once,
       body: { type: values.text("type"), event_id: values.optional("event_id") ?? undefined, payload: null },
       ...withJsonText({ payload: values.text("payload") }),
     });

@@ -18,7 +18,11 @@ function EndpointChoice({ message: { id, source_id: source }, project }: { messa
       done="Sending"
       disabled={able.length === 0}
       run={(values) =>
-        client.POST("/v1/messages/{id}/retry", { ...byId(id), body: { endpoint_id: values.text("endpoint_id") } })
+        client.POST("/v1/messages/{id}/retry", {
+          ...byId(id),
+          ...values.once,
+          body: { endpoint_id: values.text("endpoint_id") },
+        })
       }
     >
       <Loaded query={query}>

@@ -22,7 +22,6 @@ const FIELDS = [
   { key: "disable_after_seconds", label: "Switch off after failing for", unit: TIME, takes: "maybe" },
   { key: "disable_after_failures", label: "Switch off after failures", unit: COUNT, takes: "maybe" },
   { key: "grace_seconds", label: "Grace after the last warning", unit: TIME, takes: "one" },
-  { key: "retention_days", label: "Days to keep the log", unit: COUNT, takes: "one" },
 ] as const;
 
 interface FieldProps {
@@ -89,11 +88,9 @@ export function PolicyEditor({ value, onChange, inherited }: Props) {
         <>
           <PolicyField field={schedule} policy={policy} onChange={change} />
           <div className="fields">
-            {others
-              .filter(({ key }) => !(isEndpoint && key === "retention_days"))
-              .map((field) => (
-                <PolicyField key={field.key} field={field} policy={policy} onChange={change} />
-              ))}
+            {others.map((field) => (
+              <PolicyField key={field.key} field={field} policy={policy} onChange={change} />
+            ))}
             <Select
               name="policy.streak_counts"
               label="A failure is"

@@ -4,7 +4,17 @@ import { Facts } from "../ui/page.tsx";
 
 export const PRESETS = { standard: "Standard", persistent: "Persistent", brief: "Brief" };
 
-export const policyName = (setting: PolicySetting) => (typeof setting === "string" ? PRESETS[setting] : "Custom");
+/** Retention is a setting of its own, so a preset with another retention is still that preset. */
+export function withoutRetention(setting: PolicySetting): PolicySetting {
+  if (typeof setting === "string") return setting;
+  const { retention_days, ...rest } = setting;
+  return Object.keys(rest).some((key) => key !== "preset") ? rest : (rest.preset ?? "standard");
+}
+
+export function policyName(setting: PolicySetting) {
+  const rest = withoutRetention(setting);
+  return typeof rest === "string" ? PRESETS[rest] : "Custom";
+}
 
 const sum = (waits: number[]) => waits.reduce((all, wait) => all + wait, 0);
 

@@ -12,6 +12,7 @@ import { Copyable, CopyBox } from "../ui/copy.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Check, Select } from "../ui/field.tsx";
 import { Form, type Values } from "../ui/form.tsx";
+import { metadataFact } from "../ui/metadata.tsx";
 import { Card, Facts, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
@@ -22,7 +23,9 @@ const LIFETIMES = { 3600: "1 hour", 86400: "1 day", 604800: "7 days", 2592000: "
 function PortalLinkForm({ project }: { project: Project }) {
   function create(values: Values) {
     const body = { expires_in: Number(values.text("expires_in")), read_only: values.text("read_only") !== "" };
-    return bodyOf(client.POST("/v1/projects/{project}/portal-links", { ...byProject(project.id), body }));
+    return bodyOf(
+      client.POST("/v1/projects/{project}/portal-links", { ...byProject(project.id), ...values.once, body }),
+    );
   }
   return (
     <Form
@@ -83,6 +86,7 @@ function ProjectPage({ project }: { project: Project }) {
             Envelope: <code>{ENVELOPES[project.envelope]}</code>,
             Redacts: project.redact.length > 0 ? <Tags names={project.redact} /> : "Nothing",
             "Warnings go to": project.notify_email ?? "The account's address",
+            Metadata: metadataFact(project.metadata),
             Created: <Time at={project.created_at} />,
           }}
         />

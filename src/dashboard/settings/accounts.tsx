@@ -74,7 +74,7 @@ function Actions({ account }: { account: Account }) {
 export function Accounts() {
   const paging = usePaging();
   const query = api.useQuery("get", "/v1/accounts", { params: { query: { cursor: paging.cursor } } }, KEEP);
-  const create = (values: Values) => bodyOf(client.POST("/v1/accounts", { body: read(values) }));
+  const create = (values: Values) => bodyOf(client.POST("/v1/accounts", { ...values.once, body: read(values) }));
   const add = (
     <DialogButton variant="primary" icon={Plus} text="New account">
       <Form submit="Create account" run={create} outcome={({ api_key }) => <ShownOnce apiKey={api_key} />}>

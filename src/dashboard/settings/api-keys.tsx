@@ -28,7 +28,7 @@ export const ShownOnce = ({ apiKey }: { apiKey: string }) => (
 
 function create(values: Values) {
   const body = { name: values.optional("name"), scope: values.text("scope") as ApiKey["scope"] };
-  return bodyOf(client.POST("/v1/api-keys", { body }));
+  return bodyOf(client.POST("/v1/api-keys", { ...values.once, body }));
 }
 
 const revoke = ({ id, name }: ApiKey) => (

@@ -10,7 +10,7 @@ import { ActionButton } from "../ui/action.tsx";
 import { ConfirmButton } from "../ui/confirm.tsx";
 import { CopyBox } from "../ui/copy.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form, type Values } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Prose } from "../ui/prose.tsx";
@@ -35,7 +35,8 @@ async function sendSample(id: string) {
 }
 
 function SetUp({ source, provider }: Props) {
-  const replace = () => client.POST("/v1/sources/{id}/rotate-url", { ...byId(source.id), body: {} });
+  const replace = ({ once }: Values) =>
+    client.POST("/v1/sources/{id}/rotate-url", { ...byId(source.id), ...once, body: {} });
   return (
     <Card
       title={`Set up ${provider.label}`}
@@ -109,6 +110,11 @@ function SourcePage({ source, provider }: Props) {
       about={
         <>
           {provider.label} · <ProjectLink id={source.project_id} /> ·{" "}
+          {source.uid && (
+            <>
+              <code>{source.uid}</code> ·{" "}
+            </>
+          )}
           <Link href={`/log?source=${source.id}`}>Its messages</Link>
         </>
       }

@@ -35,12 +35,12 @@ function ProviderField({ field, source }: { field: Provider["fields"][number]; s
 export function SourceForm({ provider, source }: { provider: Provider; source?: Source }) {
   const [, navigate] = useLocation();
   async function save(values: Values) {
-    const names = ["name", ...provider.fields.map(({ name }) => name)];
+    const names = ["name", "uid", ...provider.fields.map(({ name }) => name)];
     const fields = Object.fromEntries(names.map((name) => [name, values.optional(name)]));
     if (source) return client.PATCH("/v1/sources/{id}", { ...byId(source.id), body: fields });
     const body = { ...fields, provider: provider.name, forward_to: values.optional("forward_to") ?? undefined };
     const created = await bodyOf(
-      client.POST("/v1/projects/{project}/sources", { ...byProject(chosenProject(values)), body }),
+      client.POST("/v1/projects/{project}/sources", { ...byProject(chosenProject(values)), ...values.once, body }),
     );
     navigate(`/sources/${created.id}`);
   }
@@ -48,6 +48,13 @@ export function SourceForm({ provider, source }: { provider: Provider; source?: 
     <Form submit={source ? "Save" : "Add source"} done={source ? "Source saved" : "Source added"} run={save}>
       {!source && <ProjectField />}
       <Input name="name" label="Name" optional placeholder={provider.label} defaultValue={source?.name ?? ""} />
+      <Input
+        name="uid"
+        label="Your id for it"
+        optional
+        help="Unique in the project."
+        defaultValue={source?.uid ?? ""}
+      />
       {provider.fields.map((field) => (
         <ProviderField key={field.name} field={field} source={source} />
       ))}

@@ -5,6 +5,7 @@ import type { Source } from "../data/types.ts";
 import { ProjectName } from "../projects/choice.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { CopyButton } from "../ui/copy.tsx";
+import { NoMatch, TextFilter, useFilters } from "../ui/filters.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { PagedTable } from "../ui/paged-table.tsx";
 import { usePaging } from "../ui/pager.tsx";
@@ -28,6 +29,7 @@ function NameCell({ source }: { source: Source }) {
         </Link>
         <span className="clip muted">
           {provider?.label} · <ProjectName id={source.project_id} />
+          {source.uid && ` · ${source.uid}`}
         </span>
       </div>
     </div>
@@ -42,10 +44,14 @@ const urlCell = ({ url }: Source) => (
 );
 
 export function SourcesScreen() {
-  const paging = usePaging();
-  const query = api.useQuery("get", "/v1/sources", { params: { query: { cursor: paging.cursor } } }, KEEP);
+  const search = useFilters().get("search");
+  const paging = usePaging(search);
+  const query = api.useQuery("get", "/v1/sources", { params: { query: { search, cursor: paging.cursor } } }, KEEP);
   return (
     <Page title="Sources" about="URLs that take other services' webhooks and relay them." actions={<AddSource />}>
+      <div className="filters">
+        <TextFilter search name="search" label="Search by name, provider or id" />
+      </div>
       <Card flush>
         <PagedTable
           label="Sources"
@@ -58,9 +64,13 @@ export function SourcesScreen() {
             { title: "Status", cell: (source) => <SourceBadge source={source} /> },
           ]}
           empty={
-            <Empty icon={Inbox} title="No sources yet">
-              A source verifies what Stripe, GitHub or another sender posts, keeps it, and relays it with retries.
-            </Empty>
+            search ? (
+              <NoMatch />
+            ) : (
+              <Empty icon={Inbox} title="No sources yet">
+                A source verifies what Stripe, GitHub or another sender posts, keeps it, and relays it with retries.
+              </Empty>
+            )
           }
         />
       </Card>

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { createContext, type ReactNode, useEffect, useRef, useState } from "react";
 import { ApiError } from "../data/error.ts";
+import { type Once, useOnce } from "../data/once.ts";
 import { Button } from "./button.tsx";
 import { Outcome, useClose } from "./dialog.tsx";
 import { Notice } from "./notice.tsx";
@@ -16,13 +17,15 @@ export interface Values {
   optional(name: string): string | null;
   number(name: string): number | null;
   all(name: string): string[];
+  /** For a call that must not happen twice. */
+  once: Once;
 }
 
-function valuesOf(form: HTMLFormElement): Values {
-  const data = new FormData(form);
+function valuesOf(data: FormData, once: Once): Values {
   const text = (name: string) => String(data.get(name) ?? "").trim();
   return {
     text,
+    once,
     optional: (name) => text(name) || null,
     number: (name) => (text(name) === "" ? null : Number(text(name))),
     all: (name) => data.getAll(name).map(String),
@@ -53,8 +56,9 @@ export function Form<Result>({ submit, run, done, outcome, stay, danger, disable
   const ref = useRef<HTMLFormElement>(null);
   const close = useClose();
   const [problem, setProblem] = useState<{ field?: string; message: string; element?: HTMLElement } | null>(null);
+  const withKey = useOnce();
   const action = useMutation({
-    mutationFn: run,
+    mutationFn: (data: FormData) => withKey((once) => run(valuesOf(data, once))),
     onMutate: () => setProblem(null),
     onSuccess() {
       if (!outcome && !stay) close?.();
@@ -82,7 +86,7 @@ export function Form<Result>({ submit, run, done, outcome, stay, danger, disable
         event.preventDefault();
         // React passes events up through portals, to the form that opened this one's dialog.
         event.stopPropagation();
-        if (!action.isPending) action.mutate(valuesOf(event.currentTarget));
+        if (!action.isPending) action.mutate(new FormData(event.currentTarget));
       }}
     >
       <ProblemContext value={problem}>{children}</ProblemContext>
