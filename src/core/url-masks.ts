@@ -16,12 +16,7 @@ const labelOf = (piece: string): string => /^[?&][^=]*=(?!=*$)/.exec(piece)?.[0]
 
 const valueIn = (piece: string): string => percentDecode(piece.slice(labelOf(piece).length));
 
-/** Masks the URL's values in a receiver's answer. The shortest are no secret, and would be found everywhere. */
-export const maskEchoes = (answer: string, url: string): string =>
-  piecesOf(url)
-    .flatMap((piece) => [piece.slice(labelOf(piece).length), valueIn(piece)])
-    .filter((value) => value.length >= MASK.length - 2 && !value.includes("**"))
-    .reduce((text, value) => text.replaceAll(value, MASK), answer);
+export const queryValues = (url: string): string[] => piecesOf(url).map(valueIn);
 
 export const maskQuery = (url: string): string =>
   withoutQuery(url) +

@@ -5,7 +5,8 @@ import { REASONS, STATUSES, TRIGGERS } from "../../core/delivery.ts";
 import { sha256, sortable } from "../../core/ids.ts";
 import { endpointIdOf, ORIGINS } from "../../core/message.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
-import { maskEchoes } from "../../core/url-masks.ts";
+import { queryValues } from "../../core/url-masks.ts";
+import { secretHider } from "../../destinations/hide-secrets.ts";
 import type { LoggedAttempt, LoggedDelivery, Message } from "../../log/message-log.ts";
 import type { StatusCounts } from "../../reports/messages.ts";
 import { Timestamp } from "./fields.ts";
@@ -114,6 +115,10 @@ export const AttemptOutput = z
   })
   .openapi("Attempt");
 
+/** Version 0.1.0 logged a receiver's echo of the URL's query as it came. */
+const answerAsSeenBy = (caller: Caller, { responseBody, url }: LoggedAttempt) =>
+  responseBody && !seesSecrets(caller) ? secretHider(queryValues(url))(responseBody) : responseBody;
+
 export const showAttempt = (
   caller: Caller,
   message: Message,
@@ -127,9 +132,7 @@ export const showAttempt = (
   request_headers: attempt.requestHeaders,
   status_code: attempt.statusCode,
   error: attempt.error,
-  response_body: seesSecrets(caller)
-    ? attempt.responseBody
-    : attempt.responseBody && maskEchoes(attempt.responseBody, attempt.url),
+  response_body: answerAsSeenBy(caller, attempt),
   duration_ms: attempt.durationMs,
   started_at: toRfc3339(attempt.startedAt),
 });
