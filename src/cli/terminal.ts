@@ -19,6 +19,11 @@ export const whenOutputCloses = (stop: () => void) => process.stdout.on("error",
 /** For people, beside output that a script may be reading. */
 export const note = (text: string) => console.error(plainLines(text));
 
+/** An install that has not been upgraded yet sends none. */
+export function warn(warnings: string[] = []) {
+  for (const warning of warnings) note(`warning: ${plain(warning)}`);
+}
+
 /** One line of JSON. The escapes that `plain` writes are JSON's own, so the value is unchanged. */
 export const printJson = (value: unknown) => print(plain(JSON.stringify(value)));
 
@@ -35,6 +40,8 @@ function cell(value: unknown): string {
   return plain(typeof value === "object" && value ? JSON.stringify(value) : (value ?? "")) || "-";
 }
 
+const isBlank = (text?: string) => text === "-" || text === "{}";
+
 function printAligned(rows: string[][]) {
   const widths = rows[0]?.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0)) ?? [];
   const padded = rows.map((row) => row.map((text, at) => text.padEnd(widths[at] ?? 0)).join("  "));
@@ -43,13 +50,15 @@ function printAligned(rows: string[][]) {
 
 export type Columns<Row> = Record<string, (row: Row) => unknown>;
 
-export function printTable<Row>(rows: Row[], columns: Columns<Row>) {
-  const readers = Object.values(columns);
-  printAligned([Object.keys(columns), ...rows.map((row) => readers.map((read) => cell(read(row))))]);
+/** The `optional` columns come last, and only if some row has a value for them. */
+export function printTable<Row>(rows: Row[], columns: Columns<Row>, optional: Columns<Row> = {}) {
+  const used = Object.entries(optional).filter(([, read]) => rows.some((row) => !isBlank(cell(read(row)))));
+  const shown = [...Object.entries(columns), ...used];
+  printAligned([shown.map(([title]) => title), ...rows.map((row) => shown.map(([, read]) => cell(read(row))))]);
 }
 
 /** A name and a value on each line. Empty fields are left out. */
 export function printFields(record: object) {
   const rows = Object.entries(record).map(([name, value]) => [plain(name), cell(value)]);
-  printAligned(rows.filter(([, value]) => value !== "-" && value !== "{}"));
+  printAligned(rows.filter(([, value]) => !isBlank(value)));
 }

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import {
   examples,
   listCommand,
+  metadataOption,
   parseCount,
   parseDuration,
   parseHeader,
@@ -9,13 +10,15 @@ import {
   projectOption,
   remoteCommand,
   statusOption,
+  uidOption,
 } from "./flags.ts";
 
 const work = () => import("../remote/endpoints.ts");
 
 const withFields = (command: Command) =>
   command
-    .option("-e, --events <types>", "exact types, or patterns such as 'invoice.*'; all at first", parseList)
+    .addOption(uidOption())
+    .option("-e, --events <types>", "types, or patterns such as 'invoice.*' or 'orders/*'; all at first", parseList)
     .option("--sources <ids>", "get these sources' messages instead of published ones", parseList)
     .option("--account-events <types>", "account events to get", parseList)
     .option("--description <text>", "for people")
@@ -23,7 +26,8 @@ const withFields = (command: Command) =>
     .option("--policy <preset>", "standard, persistent or brief")
     .option("--rate-limit <count>", "the most requests in a second", parseCount)
     .addOption(new Option("--signature <kind>", "how requests are signed").choices(["hmac", "ed25519"]))
-    .option("--notify-email <address>", "where its warnings go");
+    .option("--notify-email <address>", "where its warnings go")
+    .addOption(metadataOption());
 
 export function endpoints(program: Command) {
   const group = program
@@ -41,7 +45,8 @@ export function endpoints(program: Command) {
   listCommand(group, "list", "list endpoints", true)
     .addOption(projectOption("only this project's"))
     .addOption(new Option("--only <state>", "attention is off or failing").choices(["active", "off", "attention"]))
-    .option("--search <text>", "part of the URL, the description or the id")
+    .option("--search <text>", "part of the URL, the description, the uid or the id")
+    .option("--uid <uid>", "only those with exactly this uid")
     .action(async (options) => (await work()).list(options));
   withFields(remoteCommand(group, "create <target>", "add an endpoint with this URL, and show its secret"))
     .addOption(projectOption().makeOptionMandatory())
@@ -49,7 +54,8 @@ export function endpoints(program: Command) {
     .action(async (target, options) => (await work()).create(target, options));
   remoteCommand(group, "get <id>", "show an endpoint").action(async (id, options) => (await work()).get(id, options));
   withFields(remoteCommand(group, "update <id>", "change an endpoint, for waiting retries too"))
-    .option("--target <url>", "its new URL")
+    .option("--target <url>", "its new URL; at another host, port or scheme, give its headers again or clear them")
+    .addOption(new Option("--clear-headers", "remove all its custom headers").conflicts("header"))
     .action(async (id, options) => (await work()).update(id, options));
   remoteCommand(group, "enable <id>", "switch an endpoint on").action(async (id, options) =>
     (await work()).setActive(id, true, options),

@@ -71,5 +71,19 @@ export function parseHeader(text: string, earlier: Record<string, string> = {}) 
   return { ...earlier, [name]: value.trim() };
 }
 
+function parseMetadata(text: string, earlier: Record<string, string> = {}) {
+  const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!key) throw new InvalidArgumentError("Use KEY=VALUE, or KEY= to remove it.");
+  return { ...earlier, [key]: value };
+}
+
+export const metadataOption = () =>
+  new Option("--metadata <KEY=VALUE>", "your own data; an empty value removes the key (repeatable)").argParser(
+    parseMetadata,
+  );
+
+export const uidOption = (within = "project") =>
+  new Option("--uid <uid>", `your own id for it, unique in the ${within}; an empty one removes it`);
+
 export const statusOption = () =>
   new Option("--status <status>", "of a delivery").choices(["pending", "succeeded", "exhausted", "held", "canceled"]);

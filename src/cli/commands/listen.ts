@@ -5,7 +5,7 @@ export function listen(program: Command) {
   remoteCommand(program, "listen", "bring a project's webhooks to this machine, with no tunnel")
     .addOption(projectOption().makeOptionMandatory())
     .option("-f, --forward-to <url>", "a URL or a port; without it, requests are printed and answered with 200")
-    .option("-e, --events <types>", "only these types, or patterns such as 'invoice.*'", parseList)
+    .option("-e, --events <types>", "only these types, or patterns such as 'invoice.*' or 'orders/*'", parseList)
     .option("--account-events <types>", "account events to get as well", parseList)
     .addOption(
       new Option("--secret <secret>", "sign with this, not the one kept in the state directory").env(

@@ -6,7 +6,7 @@ const work = () => import("../remote/messages.ts");
 const withFilters = (command: Command) =>
   command
     .addOption(projectOption("only this project's"))
-    .option("--type <type>", "only this event type")
+    .option("--type <type>", "only this type, or a pattern such as 'invoice.*' or 'orders/*'")
     .addOption(
       new Option("--origin <origin>", "how it came in").choices(["api", "inbound", "account", "callback", "test"]),
     )

@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { examples, listCommand, parseDuration, projectOption, remoteCommand } from "./flags.ts";
+import { examples, listCommand, parseDuration, projectOption, remoteCommand, uidOption } from "./flags.ts";
 
 const work = () => import("../remote/sources.ts");
 
 const withFields = (command: Command) =>
   command
+    .addOption(uidOption())
     .option("--name <name>", "for people, and for `hookline trigger`")
     .option("--secret <secret>", "the provider's signing secret or public key")
     .option("--set <name=value>", "a setting of the provider; an empty value removes it (repeatable)", parseSetting);
@@ -24,6 +25,7 @@ export function sources(program: Command) {
 
   listCommand(group, "list", "list sources", true)
     .addOption(projectOption("only this project's"))
+    .option("--uid <uid>", "only those with exactly this uid")
     .action(async (options) => (await work()).list(options));
   remoteCommand(group, "providers [provider]", "list the providers, or show how to set one up").action(
     async (name, options) => (await work()).providers(name, options),
@@ -33,7 +35,7 @@ export function sources(program: Command) {
     .option("--forward-to <url>", "also add an endpoint with this URL that gets its messages")
     .action(async (provider, options) => (await work()).create(provider, options));
   remoteCommand(group, "get <id>", "show a source").action(async (id, options) => (await work()).get(id, options));
-  withFields(remoteCommand(group, "update <id>", "change a source's name, secret or settings"))
+  withFields(remoteCommand(group, "update <id>", "change a source's name, uid, secret or settings"))
     .option("--overlap <length>", "how long the old secret is still accepted; 24h unless given", parseDuration)
     .action(async (id, options) => (await work()).update(id, options));
   remoteCommand(group, "rotate-url <id>", "give a source a new URL; the old one stops working").action(
@@ -49,7 +51,7 @@ export function sources(program: Command) {
 
 export function trigger(program: Command) {
   remoteCommand(program, "trigger", "send a source a sample event, signed as its provider would sign it")
-    .argument("<source>", "its id, its name, or its provider's name")
+    .argument("<source>", "its id, its uid, its name, or its provider's name")
     .argument("[type]", "the event's type; a typical one unless given")
     .addOption(projectOption("look for the source only in this project"))
     .addHelpText("after", examples("hookline trigger stripe", "hookline trigger stripe invoice.paid --project demo"))

@@ -4,7 +4,7 @@ import { EXIT } from "../exit-codes.ts";
 import { Failure } from "../failure.ts";
 import { locate, type RemoteOptions } from "../remote/connect.ts";
 import { show } from "../remote/show.ts";
-import { note, plain, print, printJson, whenOutputCloses } from "../terminal.ts";
+import { note, plain, print, printJson, warn, whenOutputCloses } from "../terminal.ts";
 import { forward, parseTarget } from "./forward.ts";
 import type { Request } from "./frames.ts";
 import { report } from "./report.ts";
@@ -47,6 +47,7 @@ export async function listen(options: Options) {
   const signal = untilStopped();
   const fields = { event_types: options.events ?? ["*"], account_events: options.accountEvents, secret };
   let listener = await hookline.endpoints.createListener(project, fields);
+  warn(listener.warnings);
   let state: "starting" | "connected" | "away" = "starting";
   let waitMs = FIRST_WAIT_MS;
 

@@ -1,11 +1,14 @@
-import type { Delivery, Endpoint, Schemas } from "../../client/index.ts";
+import { ApiError, type Delivery, type Endpoint, type Schemas } from "../../client/index.ts";
 import { EXIT } from "../exit-codes.ts";
+import { Failure } from "../failure.ts";
 import { parseJson } from "../input.ts";
-import { counted, note } from "../terminal.ts";
+import { counted, note, warn } from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
+import { type IdentityOptions, metadataOf, uidOf } from "./identity.ts";
+import { PROGRESS_COLUMNS, REASON_COLUMN } from "./messages.ts";
 import { type DeleteOptions, deleteIfSure, type ListOptions, pageSize, requireChange, show, showList } from "./show.ts";
 
-interface FieldOptions extends RemoteOptions {
+interface FieldOptions extends RemoteOptions, IdentityOptions {
   events?: string[];
   sources?: string[];
   accountEvents?: string[];
@@ -18,6 +21,7 @@ interface FieldOptions extends RemoteOptions {
 }
 
 const fieldsOf = (options: FieldOptions) => ({
+  uid: uidOf(options),
   event_types: options.events,
   sources: options.sources,
   account_events: options.accountEvents,
@@ -35,16 +39,17 @@ function stateOf({ is_active, disabled_reason, failure_streak }: Endpoint) {
 }
 
 function showEndpoint(options: RemoteOptions, endpoint: Endpoint) {
-  const { id, ...fields } = endpoint;
+  const { id, warnings, ...fields } = endpoint;
   const summedUp = { effective_policy: null, is_active: null, disabled_reason: null, failure_streak: null };
   show(options, endpoint, { id, state: stateOf(endpoint), ...fields, ...summedUp });
+  warn(warnings);
 }
 
 export function list(
-  options: ListOptions & { project?: string; only?: "active" | "off" | "attention"; search?: string },
+  options: ListOptions & { project?: string; only?: "active" | "off" | "attention"; search?: string; uid?: string },
 ) {
   const { endpoints } = connect(options);
-  const query = { limit: pageSize(options), state: options.only, search: options.search };
+  const query = { limit: pageSize(options), state: options.only, search: options.search, uid: options.uid };
   return showList(
     options,
     options.project ? endpoints.list(options.project, query) : endpoints.listAll(query),
@@ -55,25 +60,40 @@ export function list(
       EVENTS: (endpoint) => [...endpoint.event_types, ...endpoint.account_events],
       URL: (endpoint) => endpoint.url,
     },
+    { UID: (endpoint) => endpoint.uid, METADATA: (endpoint) => endpoint.metadata },
   );
 }
 
 export async function create(url: string, options: FieldOptions & { project: string; secret?: string }) {
-  const fields = { ...fieldsOf(options), url, secret: options.secret };
+  const fields = { ...fieldsOf(options), url, secret: options.secret, metadata: await metadataOf(options) };
   showEndpoint(options, await connect(options).endpoints.create(options.project, fields));
 }
 
 export const get = async (id: string, options: RemoteOptions) =>
   showEndpoint(options, await connect(options).endpoints.get(id));
 
-export async function update(id: string, options: FieldOptions & { target?: string }) {
-  const changes = requireChange({ ...fieldsOf(options), url: options.target });
-  showEndpoint(options, await connect(options).endpoints.update(id, changes));
+export async function update(id: string, options: FieldOptions & { target?: string; clearHeaders?: boolean }) {
+  const { endpoints } = connect(options);
+  const changes = requireChange({
+    ...fieldsOf(options),
+    ...(options.clearHeaders && { custom_headers: {} }),
+    url: options.target,
+    metadata: await metadataOf(options, () => endpoints.get(id)),
+  });
+  const endpoint = await endpoints.update(id, changes).catch((error) => {
+    if (!(options.target && error instanceof ApiError && error.field === "custom_headers")) throw error;
+    throw new Failure(
+      `${error.message}\nWith --target, add -H "Name: value" for each header to keep, or --clear-headers.`,
+    );
+  });
+  showEndpoint(options, endpoint);
 }
 
 export async function setActive(id: string, isActive: boolean, options: RemoteOptions) {
   const { endpoints } = connect(options);
-  show(options, await endpoints.update(id, { is_active: isActive }), `${id} is ${isActive ? "on" : "off"}.`);
+  const endpoint = await endpoints.update(id, { is_active: isActive });
+  show(options, endpoint, `${id} is ${isActive ? "on" : "off"}.`);
+  warn(endpoint.warnings);
   if (!isActive || options.json) return;
   const { count } = await endpoints.recover(id, { dry_run: true });
   if (count > 0) note(`To send the ${counted(count, "delivery", "deliveries")} it missed: hookline recover ${id}`);
@@ -116,11 +136,15 @@ function verdictOf({ verified }: NonNullable<Schemas["TestResult"]["signature_ch
 
 export function deliveries(id: string, options: ListOptions & { status?: Delivery["status"] }) {
   const listing = connect(options).endpoints.deliveries(id, { limit: pageSize(options), status: options.status });
-  return showList(options, listing, "deliveries", {
-    MESSAGE: (delivery) => delivery.message_id,
-    TYPE: (delivery) => delivery.type,
-    STATUS: (delivery) => delivery.status,
-    ATTEMPTS: (delivery) => delivery.attempt_count,
-    "NEXT ATTEMPT": (delivery) => delivery.next_attempt_at,
-  });
+  return showList(
+    options,
+    listing,
+    "deliveries",
+    {
+      MESSAGE: (delivery) => delivery.message_id,
+      TYPE: (delivery) => delivery.type,
+      ...PROGRESS_COLUMNS,
+    },
+    REASON_COLUMN,
+  );
 }

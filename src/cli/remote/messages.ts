@@ -1,6 +1,16 @@
 import { ApiError, type Delivery, type Hookline, type Message } from "../../client/index.ts";
 import { exitCodeOf } from "../exit-codes.ts";
-import { counted, note, plainLines, print, printFields, printJson, printTable, whenOutputCloses } from "../terminal.ts";
+import {
+  type Columns,
+  counted,
+  note,
+  plainLines,
+  print,
+  printFields,
+  printJson,
+  printTable,
+  whenOutputCloses,
+} from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
 import {
   collect,
@@ -32,6 +42,13 @@ export const filtersOf = ({ project, type, origin, source, since }: Filters) => 
 /** Newest first. */
 export const attemptsOf = (messages: Hookline["messages"], id: string) =>
   collect(messages.attempts(id, { limit: LARGEST_PAGE }));
+
+export const PROGRESS_COLUMNS: Columns<Delivery> = {
+  STATUS: (delivery) => delivery.status,
+  ATTEMPTS: (delivery) => delivery.attempt_count,
+  "NEXT ATTEMPT": (delivery) => delivery.next_attempt_at,
+};
+export const REASON_COLUMN: Columns<Delivery> = { REASON: (delivery) => delivery.reason };
 
 const countedDeliveries = (count: number) => counted(count, "delivery", "deliveries");
 
@@ -68,12 +85,14 @@ export async function get(id: string, options: RemoteOptions) {
   });
   if (message.deliveries.length === 0) return;
   print("");
-  printTable(message.deliveries, {
-    ENDPOINT: (delivery) => delivery.endpoint_id,
-    STATUS: (delivery) => delivery.status,
-    ATTEMPTS: (delivery) => delivery.attempt_count,
-    "NEXT ATTEMPT": (delivery) => delivery.next_attempt_at,
-  });
+  printTable(
+    message.deliveries,
+    {
+      ENDPOINT: (delivery) => delivery.endpoint_id,
+      ...PROGRESS_COLUMNS,
+    },
+    REASON_COLUMN,
+  );
   if (attempts.length === 0) return;
   print("");
   printTable(attempts.reverse(), {

@@ -1,28 +1,44 @@
 import type { Hookline, Project } from "../../client/index.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
-import { type DeleteOptions, deleteIfSure, type ListOptions, pageSize, show, showList } from "./show.ts";
+import { type IdentityOptions, metadataOf, uidOf } from "./identity.ts";
+import { type DeleteOptions, deleteIfSure, type ListOptions, pageSize, requireChange, show, showList } from "./show.ts";
 
 type Fields = NonNullable<Parameters<Hookline["projects"]["create"]>[0]>;
 
-const summary = ({ effective_policy: _, ...project }: Project) => project;
+type FieldOptions = RemoteOptions & IdentityOptions & Fields;
+
+const fieldsOf = ({ name, envelope, policy, redact }: Fields) => ({ name, envelope, policy, redact });
+
+const showProject = (options: RemoteOptions, project: Project) =>
+  show(options, project, { ...project, effective_policy: null });
 
 export const list = (options: ListOptions) =>
-  showList(options, connect(options).projects.list({ limit: pageSize(options) }), "projects", {
-    ID: (project) => project.id,
-    UID: (project) => project.uid,
-    NAME: (project) => project.name,
-    CREATED: (project) => project.created_at,
-  });
+  showList(
+    options,
+    connect(options).projects.list({ limit: pageSize(options) }),
+    "projects",
+    {
+      ID: (project) => project.id,
+      UID: (project) => project.uid,
+      NAME: (project) => project.name,
+      CREATED: (project) => project.created_at,
+    },
+    { METADATA: (project) => project.metadata },
+  );
 
-export async function create(uid: string, options: RemoteOptions & Fields) {
-  const { name, envelope, policy, redact } = options;
-  const project = await connect(options).projects.create({ uid, name, envelope, policy, redact });
-  show(options, project, summary(project));
+export async function create(uid: string, options: FieldOptions) {
+  const fields = { ...fieldsOf(options), uid, metadata: await metadataOf(options) };
+  showProject(options, await connect(options).projects.create(fields));
 }
 
-export async function get(id: string, options: RemoteOptions) {
-  const project = await connect(options).projects.get(id);
-  show(options, project, summary(project));
+export const get = async (id: string, options: RemoteOptions) =>
+  showProject(options, await connect(options).projects.get(id));
+
+export async function update(id: string, options: FieldOptions) {
+  const { projects } = connect(options);
+  const metadata = await metadataOf(options, () => projects.get(id));
+  const changes = requireChange({ ...fieldsOf(options), uid: uidOf(options), metadata });
+  showProject(options, await projects.update(id, changes));
 }
 
 export async function remove(reference: string, options: DeleteOptions) {

@@ -25,12 +25,18 @@ export async function collect<Item>(listing: Listing<Item>, most = Infinity): Pr
   return items;
 }
 
-export async function showList<Row>(options: ListOptions, listing: Listing<Row>, what: string, columns: Columns<Row>) {
+export async function showList<Row>(
+  options: ListOptions,
+  listing: Listing<Row>,
+  what: string,
+  columns: Columns<Row>,
+  optional?: Columns<Row>,
+) {
   const limit = options.all ? Infinity : options.limit;
   const found = await collect(listing, limit + 1);
   const rows = found.slice(0, limit);
   if (options.json) printJson(rows);
-  else if (rows.length > 0) printTable(rows, columns);
+  else if (rows.length > 0) printTable(rows, columns, optional);
   else note(`No ${what}.`);
   if (found.length > limit) note(`There are more ${what}. Use --limit or --all.`);
 }

@@ -1,8 +1,9 @@
 import type { Hookline, Source } from "../../client/index.ts";
 import { EXIT } from "../exit-codes.ts";
 import { Failure } from "../failure.ts";
-import { note, plain, print, printFields, printJson, printTable } from "../terminal.ts";
+import { note, plain, print, printFields, printJson, printTable, warn } from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
+import { uidOf } from "./identity.ts";
 import {
   collect,
   type DeleteOptions,
@@ -15,12 +16,13 @@ import {
 } from "./show.ts";
 
 interface FieldOptions extends RemoteOptions {
+  uid?: string;
   name?: string;
   secret?: string;
   set?: Record<string, string | null>;
 }
 
-const fieldsOf = ({ name, secret, set }: FieldOptions) => ({ name, secret, ...set });
+const fieldsOf = ({ uid, name, secret, set }: FieldOptions) => ({ uid: uidOf({ uid }), name, secret, ...set });
 
 function showSource(options: RemoteOptions, source: Source) {
   show(options, source, { ...source, needs_secret: null, endpoint: null });
@@ -29,17 +31,23 @@ function showSource(options: RemoteOptions, source: Source) {
   }
 }
 
-export const sourcesIn = ({ sources }: Hookline, project: string | undefined, limit: number) =>
-  project ? sources.list(project, { limit }) : sources.listAll({ limit });
+export const sourcesIn = ({ sources }: Hookline, project: string | undefined, limit: number, uid?: string) =>
+  project ? sources.list(project, { limit, uid }) : sources.listAll({ limit, uid });
 
-export const list = (options: ListOptions & { project?: string }) =>
-  showList(options, sourcesIn(connect(options), options.project, pageSize(options)), "sources", {
-    ID: (source) => source.id,
-    PROVIDER: (source) => source.provider,
-    NAME: (source) => source.name,
-    STATE: (source) => (source.needs_secret ? "needs secret" : "ready"),
-    URL: (source) => source.url,
-  });
+export const list = (options: ListOptions & { project?: string; uid?: string }) =>
+  showList(
+    options,
+    sourcesIn(connect(options), options.project, pageSize(options), options.uid),
+    "sources",
+    {
+      ID: (source) => source.id,
+      PROVIDER: (source) => source.provider,
+      NAME: (source) => source.name,
+      STATE: (source) => (source.needs_secret ? "needs secret" : "ready"),
+      URL: (source) => source.url,
+    },
+    { UID: (source) => source.uid },
+  );
 
 export async function providers(name: string | undefined, options: RemoteOptions) {
   const all = await collect(connect(options).sources.providers());
@@ -69,6 +77,7 @@ export async function create(provider: string, options: FieldOptions & { project
   };
   const source = await connect(options).sources.create(options.project, fields);
   showSource(options, source);
+  warn(source.endpoint?.warnings);
   if (options.json || !source.endpoint) return;
   const { id, url, secret, standard_webhooks_secret } = source.endpoint;
   print("\nIt forwards to this endpoint, signed with the endpoint's own secret:\n");

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { ApiError, type Attempt, type Hookline, isTransient, type Message } from "../../client/index.ts";
+import { ApiError, type Attempt, type Delivery, type Hookline, isTransient, type Message } from "../../client/index.ts";
 import { colored, note, plain, print, printJson, timeOfDay, whenOutputCloses } from "../terminal.ts";
 import { connect, type RemoteOptions } from "./connect.ts";
 import { attemptsOf, type Filters, filtersOf } from "./messages.ts";
@@ -74,11 +74,25 @@ class Tail {
       if (!printed.has(attempt.id)) this.printAttempt(id, attempt);
       printed.add(attempt.id);
     }
+    for (const delivery of deliveries) {
+      const { endpoint_id, status, attempt_count, reason } = delivery;
+      const state = JSON.stringify([endpoint_id, status, attempt_count, reason]);
+      if (!reason || printed.has(state)) continue;
+      this.printNotSent(delivery);
+      printed.add(state);
+    }
     const pending = deliveries.filter(({ status }) => status === "pending");
     if (routed && pending.length === 0) return void this.followed.delete(id);
     const times = routed ? pending.map(({ next_attempt_at }) => Date.parse(next_attempt_at ?? "") || 0) : [0];
     const checkAt = Math.max(Date.now(), Math.min(...times, Date.now() + LONGEST_REST_MS));
     this.followed.set(id, { printed, checkAt });
+  }
+
+  private printNotSent(delivery: Delivery) {
+    if (this.options.json) return printJson({ kind: "not_sent", ...delivery });
+    const { message_id, endpoint_id, status, reason } = delivery;
+    const what = `${message_id}  not sent${endpoint_id ? ` to ${endpoint_id}` : ""}, ${status}`;
+    print(`${timeOfDay(Date.now())}  ${plain(what)}  ${colored("red", plain(reason))}`);
   }
 
   private printAttempt(id: string, attempt: Attempt) {

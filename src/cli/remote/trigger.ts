@@ -12,11 +12,11 @@ const TIMEOUT_MS = 30_000;
 async function findSource(hookline: Hookline, reference: string, project: string | undefined) {
   if (/^src_\w{20,}$/.test(reference)) return hookline.sources.get(reference);
   const all = await collect(sourcesIn(hookline, project, LARGEST_PAGE));
-  const named = all.filter(({ name }) => name === reference);
+  const named = all.filter(({ uid, name }) => uid === reference || name === reference);
   const [source, ...others] =
     named.length > 0 ? named : all.filter(({ provider }) => provider === reference.toLowerCase());
   if (!source) {
-    throw new Failure(`No source has the name or provider ${reference}. See \`hookline sources\`.`, EXIT.notFound);
+    throw new Failure(`No source has the uid, name or provider ${reference}. See \`hookline sources\`.`, EXIT.notFound);
   }
   if (others.length === 0) return source;
   const lines = [source, ...others].slice(0, 10).map(({ id, name }) => `\n  ${plain(`${id}  ${name ?? ""}`)}`);

@@ -13,10 +13,13 @@ import { Empty } from "../ui/states.tsx";
 import { RelativeTime, Time } from "../ui/time.tsx";
 import { TimeFilter, useTimeWindow } from "../ui/time-window.tsx";
 
-function Outcome({ delivery: { last_attempt: last, next_attempt_at: next } }: { delivery: Delivery }) {
+function Outcome({ delivery: { last_attempt: last, next_attempt_at: next, reason } }: { delivery: Delivery }) {
+  const answer = last ? (last.error ?? `HTTP ${last.status_code}`) : "Not tried yet";
   return (
     <>
-      <span className="clip cause">{last ? (last.error ?? `HTTP ${last.status_code}`) : "Not tried yet"}</span>
+      <span className="clip cause" title={reason ?? undefined}>
+        {reason ?? answer}
+      </span>
       {next && (
         <span className="muted">
           Next attempt <RelativeTime at={next} />

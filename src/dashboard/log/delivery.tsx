@@ -25,6 +25,14 @@ const ENDINGS: Partial<Record<Status, string>> = {
   canceled: "Canceled, because the endpoint or the body was deleted.",
 };
 
+/** A delivery that has ended has a reason only if it was to be sent again. */
+const NOT_SENT: Partial<Record<Status, string>> = { pending: "Not sent yet.", held: "Held." };
+
+function endingOf({ status, reason, origin }: Delivery) {
+  if (status === "held" && reason) return undefined;
+  return origin === "test" && status === "exhausted" ? "A test is not retried." : ENDINGS[status];
+}
+
 function AttemptItem({ attempt, opened }: { attempt: Attempt; opened: boolean }) {
   const [open, setOpen] = useState(opened);
   const { error, status_code: status, response_body: response } = attempt;
@@ -67,9 +75,9 @@ interface Props {
 }
 
 export function DeliveryCard({ message, delivery, attempts }: Props) {
-  const { status, endpoint_id: endpoint, next_attempt_at: next } = delivery;
+  const { status, endpoint_id: endpoint, next_attempt_at: next, reason } = delivery;
   const last = attempts.at(-1);
-  const ending = message.origin === "test" && status === "exhausted" ? "A test is not retried." : ENDINGS[status];
+  const ending = endingOf(delivery);
   return (
     <div className="delivery">
       <div className="delivery-head row between">
@@ -87,6 +95,7 @@ export function DeliveryCard({ message, delivery, attempts }: Props) {
             opened={attempt === last && Boolean(attempt.error && attempt.response_body)}
           />
         ))}
+        {reason && <li className="plain">{`${NOT_SENT[status] ?? "Not sent again."} ${reason}`}</li>}
         {next && (
           <li className="plain">
             {last ? "Next retry" : "First attempt due"} <RelativeTime at={next} />
