@@ -5,6 +5,7 @@ import { Argument, program } from "commander";
 import { drawChart } from "./chart.ts";
 import { cost } from "./measures/cost.ts";
 import { idleLatency, isolation } from "./measures/latency.ts";
+import { neighbours } from "./measures/neighbours.ts";
 import { acknowledgement, relay } from "./measures/relay.ts";
 import { largeBacklog, largeLog } from "./measures/scale.ts";
 import { batches, throughput } from "./measures/throughput.ts";
@@ -19,6 +20,7 @@ const USUAL = {
   batches,
   latency: idleLatency,
   isolation,
+  neighbours,
   relay,
   acknowledgement,
   log: largeLog,

@@ -13,6 +13,7 @@ import { Cache } from "./platform/cache.ts";
 import { DeliveryMemory } from "./platform/delivery-memory.ts";
 import { faultReporter, type ReportFault } from "./platform/logger.ts";
 import type { Platform } from "./platform/platform.ts";
+import { ThreadShare } from "./platform/thread-share.ts";
 import { UploadMemory } from "./platform/upload-memory.ts";
 import type { RouterStub } from "./routing/object.ts";
 import type { RouteTask } from "./routing/queue.ts";
@@ -40,6 +41,7 @@ export interface Dependencies extends Platform {
   cache: Cache;
   uploads: UploadMemory;
   deliveryMemory: DeliveryMemory;
+  threadShare: ThreadShare;
   install: Install;
   requestList: RequestList;
   bucket: R2Bucket;
@@ -75,6 +77,7 @@ export function createDependencies(env: Env, platform: Platform): Dependencies {
     cache: new Cache(clock),
     uploads: new UploadMemory(clock),
     deliveryMemory: new DeliveryMemory(clock),
+    threadShare: new ThreadShare(clock),
     requestList: new RequestList({ db, clock, inBackground }),
     // A new stub each time, as one that has failed stays broken.
     callObject: (target, work) => work(env.ENDPOINT.getByName(target), { protocol: PROTOCOL, target }),

@@ -2,12 +2,12 @@ import type { Caller } from "../config/access.ts";
 import { getEndpoint } from "../config/endpoints.ts";
 import { addFollowUps } from "../config/follow-ups.queries.ts";
 import type { Endpoint } from "../config/schema.ts";
-import { mapLimited } from "../core/collections.ts";
 import { HooklineError, invalid } from "../core/errors.ts";
 import { ROUTED_ORIGINS } from "../core/message.ts";
 import type { SeqRange } from "../core/message-id.ts";
 import { mayReceive } from "../core/subscription.ts";
 import type { Needs } from "../dependencies.ts";
+import { fanOut } from "../platform/fan-out.ts";
 import { getMessage } from "../reports/messages.ts";
 import { routeNow } from "../routing/router.ts";
 
@@ -41,7 +41,7 @@ export async function resendMessage(deps: Deps, caller: Caller, id: string, endp
   }
   await watch(deps, targets);
   const { seq } = message;
-  const results = await mapLimited(targets, (target) =>
+  const results = await fanOut(deps.clock, targets, (target) =>
     deps.callObject(target, (object, call) => object.resend(call, seq)),
   );
   const count = results.filter((result) => result === "accepted").length;

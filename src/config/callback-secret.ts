@@ -26,7 +26,7 @@ export const callbackKeysOf = (deps: Needs<"vault">, account: Account): KeyRing 
   deps.vault.open<Secrets>(account.id, account.sealed ?? "").keys;
 
 /** Brings the secret to the callbacks that are waiting for a retry. */
-export async function syncCallbacks(deps: Needs<"callObject" | "fault" | "log">, accountId: string): Promise<void> {
+export async function syncCallbacks(deps: Deps, accountId: string): Promise<void> {
   await syncTargets(deps, await deps.log.callbackTargets(accountId));
 }
 

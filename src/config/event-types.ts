@@ -1,16 +1,30 @@
 import { HooklineError, notFound } from "../core/errors.ts";
-import { Budget, OverBudget } from "../core/schema/budget.ts";
-import { checkAgainst, checkSchema, loadSchema } from "../core/schema/payload-schema.ts";
+import { Budget, OverBudget, toMs } from "../core/schema/budget.ts";
+import { checkAgainst, checkSchema, loadSchema, type PayloadSchema } from "../core/schema/payload-schema.ts";
 import type { Needs } from "../dependencies.ts";
 import * as store from "./event-types.queries.ts";
 import type { EventType } from "./schema.ts";
 
+/** Runs `work`, and charges the account for what it spends of the budget, even if it throws. */
+function charged<T>(deps: Needs<"threadShare">, accountId: string, budget: Budget, work: () => T): T {
+  const before = budget.spent;
+  try {
+    return work();
+  } finally {
+    deps.threadShare.charge(accountId, toMs(budget.spent - before));
+  }
+}
+
 /** `schema` and `example` are JSON text. */
 export async function saveEventType(
-  deps: Needs<"cache" | "clock" | "db" | "ids">,
+  deps: Needs<"cache" | "clock" | "db" | "ids" | "threadShare">,
   entry: Omit<EventType, "id" | "createdAt">,
 ): Promise<EventType> {
-  if (entry.schema !== null) checkSchema(entry.schema, entry.example);
+  if (entry.schema !== null) {
+    await deps.threadShare.waitForTurn(entry.accountId);
+    const budget = new Budget();
+    charged(deps, entry.accountId, budget, () => checkSchema(entry.schema as string, entry.example, budget));
+  }
   const identity = { id: deps.ids.next("evt"), createdAt: deps.clock.now() };
   const saved = await store.saveEventType(deps.db, { ...entry, ...identity });
   deps.cache.clear(entry.accountId);
@@ -42,26 +56,40 @@ function loading<T>(type: string, work: () => T): T {
   }
 }
 
-/**
- * Gives one request its check, which throws unless a payload matches its type's schema, if it has one. All of the
- * request's payloads share one budget. The schemas are possibly a few seconds old.
- */
-export async function payloadCheck(deps: Needs<"cache" | "db">, accountId: string, types: string[]) {
-  const cached = await deps.cache.getMany(`schema ${accountId}`, types, async (missing) => {
+type Schemas = Map<string, { schema: PayloadSchema | undefined }>;
+
+/** Possibly a few seconds old. */
+export function cachedSchemas(
+  deps: Needs<"cache" | "db" | "threadShare">,
+  accountId: string,
+  types: string[],
+): Promise<Schemas> {
+  return deps.cache.getMany(`schema ${accountId}`, types, async (missing) => {
     const entries = await store.findEventTypes(deps.db, accountId, missing);
+    if (entries.some(({ schema }) => schema)) await deps.threadShare.waitForTurn(accountId);
     const compiling = new Budget();
     return missing.map((type) => {
       const json = entries.find((entry) => entry.type === type)?.schema;
-      const schema = json ? loading(type, () => loadSchema(json, compiling)) : undefined;
+      const schema = json
+        ? loading(type, () => charged(deps, accountId, compiling, () => loadSchema(json, compiling)))
+        : undefined;
       return [type, { accountId, schema, heapBytes: BYTES_PER_STEP * (schema?.steps ?? 0) }] as const;
     });
   });
+}
+
+/**
+ * Gives one request its check, to be used at once. That throws unless a payload matches its type's schema, if it has
+ * one. All of the request's payloads share one budget.
+ */
+export async function payloadCheck(deps: Needs<"threadShare">, accountId: string, cached: Schemas) {
+  if ([...cached.values()].some(({ schema }) => schema)) await deps.threadShare.waitForTurn(accountId);
   const budget = new Budget();
   // Half, as compiling is seldom needed. Every request pays it, so that no payload's verdict depends on the cache.
   for (const [type, { schema }] of cached)
     loading(type, () => budget.spend((schema?.steps ?? 0) / 2, "the schemas' size"));
   return (type: string, json: string, field: string): void => {
     const schema = cached.get(type)?.schema;
-    if (schema) checkAgainst(schema, json, field, budget);
+    if (schema) charged(deps, accountId, budget, () => checkAgainst(schema, json, field, budget));
   };
 }

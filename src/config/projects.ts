@@ -1,7 +1,8 @@
-import { groupBy, mapLimited } from "../core/collections.ts";
+import { groupBy } from "../core/collections.ts";
 import { notFound } from "../core/errors.ts";
 import { keepingRetention, resolvePolicy } from "../core/policy.ts";
 import type { Needs } from "../dependencies.ts";
+import { fanOut } from "../platform/fan-out.ts";
 import type { Caller } from "./access.ts";
 import { createOnce } from "./create-once.ts";
 import { explainUidTaken } from "./db.ts";
@@ -81,7 +82,7 @@ export async function deleteProject(deps: Deps, project: Project): Promise<void>
   const events = groupBy(await deps.log.hideProject(project), ({ target }) => target);
   deps.inBackground("purge", deps.log.purgeProject(project.id, { steps: 10 }));
   // An object that misses this finds out when it next reports to the log.
-  await mapLimited(events, ([target, pending]) =>
+  await fanOut(deps.clock, events, ([target, pending]) =>
     deps.callObject(target, (object, call) =>
       object.cancel(
         call,

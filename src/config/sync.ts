@@ -1,11 +1,11 @@
-import { mapLimited } from "../core/collections.ts";
 import { HooklineError } from "../core/errors.ts";
 import type { Needs } from "../dependencies.ts";
+import { fanOut } from "../platform/fan-out.ts";
 
 /** Has the targets' objects read a change that is already in D1, where a chore stands by in case this fails. */
-export async function syncTargets(deps: Needs<"callObject" | "fault">, targets: string[]): Promise<void> {
+export async function syncTargets(deps: Needs<"callObject" | "clock" | "fault">, targets: string[]): Promise<void> {
   try {
-    await mapLimited(targets, (target) => deps.callObject(target, (object, call) => object.sync(call)));
+    await fanOut(deps.clock, targets, (target) => deps.callObject(target, (object, call) => object.sync(call)));
   } catch (error) {
     deps.fault("sync", error);
     throw new HooklineError(

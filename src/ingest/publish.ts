@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { accountWithSecret } from "../config/callback-secret.ts";
-import { payloadCheck } from "../config/event-types.ts";
+import { cachedSchemas, payloadCheck } from "../config/event-types.ts";
 import { cachedProjects } from "../config/projects.ts";
 import { DAY } from "../core/clock.ts";
 import { wrap } from "../core/envelope.ts";
@@ -29,6 +29,7 @@ type Deps = Needs<
   | "random"
   | "routers"
   | "settings"
+  | "threadShare"
   | "vault"
   | "waitUntil"
 >;
@@ -90,14 +91,15 @@ export async function publish(
   { isBatch, idempotencyKey }: { isBatch: boolean; idempotencyKey?: string },
 ): Promise<Published[]> {
   const references = publications.map(({ project }) => project);
-  const [projects, checkSchema] = await Promise.all([
+  const [projects, schemas] = await Promise.all([
     cachedProjects(deps, accountId, references),
-    payloadCheck(
+    cachedSchemas(
       deps,
       accountId,
       publications.map(({ type }) => type),
     ),
   ]);
+  const checkSchema = await payloadCheck(deps, accountId, schemas);
   const path = isBatch ? "batch" : projects.get(references[0] ?? "")?.id;
   const identity = identify(deps, `${accountId}/${path}`, idempotencyKey);
   const time = deps.clock.now();
@@ -145,7 +147,7 @@ export async function publishAccountEvent(deps: Deps, accountId: string, event: 
   const { type } = event;
   if (isOwnEventType(type)) throw invalid("type", "Only Hookline itself publishes this type.");
   const payload = checkPayload(event.payload, "payload");
-  (await payloadCheck(deps, accountId, [type]))(type, payload, "payload");
+  (await payloadCheck(deps, accountId, await cachedSchemas(deps, accountId, [type])))(type, payload, "payload");
   const identity = identify(deps, `${accountId}/events`, idempotencyKey);
   const eventId = identity.eventId(0, event.eventId);
   const body = wrap("event", { eventId, type, time: deps.clock.now(), payload });

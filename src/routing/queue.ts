@@ -1,8 +1,9 @@
 import { SECOND, withDeadline } from "../core/clock.ts";
-import { chunks, groupBy, mapLimited, rotate } from "../core/collections.ts";
+import { chunks, groupBy, rotate } from "../core/collections.ts";
 import { PROTOCOL } from "../delivery/protocol.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Unrouted } from "../log/message-log.ts";
+import { fanOut } from "../platform/fan-out.ts";
 import { type Batch, route, routeNow, toBatch } from "./router.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log" | "queue" | "random" | "routers">;
@@ -29,7 +30,7 @@ export async function routeOutsideQueue(deps: Deps, messages: Unrouted[]): Promi
   const { routers, random } = deps;
   if (!routers) return routeNow(deps, rotate(messages, random.fraction()).slice(0, MOST_AT_ONCE));
   const owners = rotate([...groupBy(messages, ({ ownerId }) => ownerId)], random.fraction());
-  await mapLimited(owners.slice(0, MOST_AT_ONCE), ([owner, owned]) =>
+  await fanOut(deps.clock, owners.slice(0, MOST_AT_ONCE), ([owner, owned]) =>
     routers.getByName(owner).add(
       owner,
       owned.map(({ seq }) => seq),

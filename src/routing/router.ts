@@ -1,9 +1,10 @@
 import { addFollowUps } from "../config/follow-ups.queries.ts";
-import { groupBy, mapLimited, sum } from "../core/collections.ts";
+import { groupBy, sum } from "../core/collections.ts";
 import { CONNECTIONS, MIB } from "../core/limits.ts";
 import { toOutgoing } from "../core/message.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Unrouted } from "../log/message-log.ts";
+import { fanOut } from "../platform/fan-out.ts";
 import { type Plan, planRoutes, readFirstPages } from "./targets.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log">;
@@ -76,7 +77,8 @@ async function handOver(deps: Deps, plans: Plan[]): Promise<Set<number>> {
   };
   const bytes = 1 + sum(plans, ({ message }) => message.body?.length ?? 0);
   const atOnce = Math.max(1, Math.min(CONNECTIONS, Math.floor(HANDOVER_BYTES / bytes)));
-  await mapLimited(
+  await fanOut(
+    deps.clock,
     groupBy(deliveries, ({ target }) => target),
     call,
     atOnce,

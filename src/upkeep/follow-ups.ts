@@ -5,8 +5,9 @@ import { SECOND } from "../core/clock.ts";
 import { mapLimited } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Budget } from "../log/message-log.ts";
+import { fanOut } from "../platform/fan-out.ts";
 
-type Deps = Needs<"bucket" | "callObject" | "clock" | "db" | "fault" | "log">;
+type Deps = Needs<"bucket" | "callObject" | "clock" | "db" | "fault" | "log" | "random" | "vault">;
 
 /** By then no cache or request from before the change is still at work, so a chore done after that stays done. */
 const SETTLE_MS = 30 * SECOND;
@@ -37,7 +38,8 @@ export async function doFollowUps(deps: Deps, budget: Budget): Promise<void> {
       deps.fault(`chore for ${subject}`, error);
     }
   };
-  await mapLimited(
+  await fanOut(
+    deps.clock,
     subjects.filter((subject) => !usesD1(subject)),
     attempt,
   );

@@ -2,9 +2,10 @@ import { readBookmark, writeBookmark } from "../config/bookmarks.queries.ts";
 import { expireListeners } from "../config/listeners.ts";
 import { expireRequestKeys } from "../config/request-keys.ts";
 import { SECOND } from "../core/clock.ts";
-import { mapLimited, rotate } from "../core/collections.ts";
+import { rotate } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
 import { drainSpool } from "../ingest/drain-spool.ts";
+import { fanOut } from "../platform/fan-out.ts";
 import { routeOutsideQueue } from "../routing/queue.ts";
 import { sendEmails } from "./emails.ts";
 import { doFollowUps } from "./follow-ups.ts";
@@ -44,7 +45,7 @@ async function restartOverdue(deps: Deps): Promise<void> {
   const { unrouted, targets, errors } = await deps.log.findOverdue(SHARES.overdue);
   await routeOutsideQueue(deps, unrouted).catch((error: unknown) => errors.push(error));
   const stalled = rotate([...targets], deps.random.fraction()).slice(0, MOST_WAKES);
-  await mapLimited(stalled, (target) => deps.callObject(target, (object, call) => object.wake(call)));
+  await fanOut(deps.clock, stalled, (target) => deps.callObject(target, (object, call) => object.wake(call)));
   if (errors.length > 0) throw errors[0];
 }
 

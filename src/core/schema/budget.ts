@@ -1,17 +1,19 @@
 /** A step is about 7 ns of work. Work is counted because a Worker's clock stands still while its code runs. */
 export const REQUEST_STEPS = 12_000_000;
 
+export const toMs = (steps: number): number => steps * 7e-6;
+
 export class OverBudget extends Error {}
 
 /** The work that one request may spend on schemas, during which no other request in the isolate can run. */
 export class Budget {
   spent = 0;
 
-  constructor(private readonly steps = REQUEST_STEPS) {}
+  constructor(public limit = REQUEST_STEPS) {}
 
   /** `on` completes "the work ran out on…". */
   spend(steps: number, on: string): void {
     this.spent += steps;
-    if (this.spent > this.steps) throw new OverBudget(on);
+    if (this.spent > this.limit) throw new OverBudget(on);
   }
 }

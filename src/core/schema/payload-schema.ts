@@ -34,9 +34,9 @@ export function loadSchema(json: string, budget: Budget): PayloadSchema {
 }
 
 /** Throws, naming the keyword at fault, unless the schema can be saved. References may point only within it. */
-export function checkSchema(json: string, example: string | null): void {
+export function checkSchema(json: string, example: string | null, budget = new Budget()): void {
   // The other half is left for payloads.
-  const budget = new Budget(REQUEST_STEPS / 2);
+  budget.limit = REQUEST_STEPS / 2;
   let root: Node;
   try {
     const schema = parseSchema(json, budget);
@@ -63,8 +63,9 @@ export function checkSchema(json: string, example: string | null): void {
         : describeFault(error),
     );
   }
-  if (example !== null)
-    checkAgainst({ root, steps: budget.spent }, example, "example", new Budget(REQUEST_STEPS - budget.spent));
+  if (example === null) return;
+  budget.limit = REQUEST_STEPS;
+  checkAgainst({ root, steps: budget.spent }, example, "example", budget);
 }
 
 /** Throws, naming the member at fault under `field`, unless the JSON text matches. */
