@@ -21,8 +21,8 @@ export async function mirrorSource(deps: Needs<"bucket" | "db">, id: string): Pr
   });
 }
 
-/** A change is not reported as done while a mirror might still accept what it removed. A chore stands by. */
-async function insist(deps: Needs<"clock" | "fault">, work: () => Promise<void>): Promise<void> {
+/** A change is not reported as done while a mirror might still accept what it removed. */
+async function confirmChange(deps: Needs<"clock" | "fault">, work: () => Promise<void>): Promise<void> {
   try {
     // R2 takes one write a second to a key.
     await work().catch(() => pause(deps.clock, SECOND).then(work));
@@ -35,10 +35,10 @@ async function insist(deps: Needs<"clock" | "fault">, work: () => Promise<void>)
   }
 }
 
-export const updateMirror = (deps: Deps, id: string) => insist(deps, () => mirrorSource(deps, id));
+export const updateMirror = (deps: Deps, id: string) => confirmChange(deps, () => mirrorSource(deps, id));
 
 export const removeMirrors = (deps: Needs<"bucket" | "clock" | "fault">, ids: string[]) =>
-  insist(deps, () => deleteMirrors(deps.bucket, ids));
+  confirmChange(deps, () => deleteMirrors(deps.bucket, ids));
 
 /** Possibly a few seconds old. Only D1 can say that there is no such source: a missing mirror proves nothing. */
 export function lookUpSource(deps: Deps, id: string): Promise<PlacedSource | undefined> {

@@ -3,6 +3,7 @@ import { timingSafeEqual } from "node:crypto";
 import { notFound } from "../core/errors.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
+import type { Verification } from "../providers/common/verification.ts";
 import type { Caller } from "./access.ts";
 import { createOnce } from "./create-once.ts";
 import { explainUidTaken } from "./db.ts";
@@ -26,14 +27,6 @@ type Deps = Needs<
   | "settings"
   | "vault"
 >;
-
-/** How a source's requests are verified. */
-export interface Verification {
-  secret: string | null;
-  /** The secret before the last change, while it is still accepted. */
-  previous: { secret: string; expiresAt: number } | null;
-  settings: Record<string, string>;
-}
 
 interface Sealed extends Verification {
   token: string;
@@ -96,7 +89,7 @@ export async function createSource(deps: Deps, caller: Caller, project: Project,
   const endpoint = url === undefined ? null : await createEndpoint(deps, caller, project, { url }, fixed, [...insert]);
   const saved = await (endpoint ? find() : createOnce(() => deps.db.batch(insert).then(find, explainUidTaken), find));
   if (!saved) throw notFound("project", "project");
-  // No mirror is safe, and the chore makes it later.
+  // A source works without its copy in R2, which the sweep makes later if this fails.
   await mirrorSource(deps, id).catch((error) => deps.fault("mirror", error));
   return { source: openSource(deps, saved), endpoint };
 }

@@ -2,7 +2,7 @@ import { HooklineError } from "../core/errors.ts";
 import type { Needs } from "../dependencies.ts";
 import { fanOut } from "../platform/fan-out.ts";
 
-/** Has the targets' objects read a change that is already in D1, where a chore stands by in case this fails. */
+/** Has the targets' objects read a change that is already in D1. If this fails, the sweep does it from a follow-up. */
 export async function syncTargets(deps: Needs<"callObject" | "clock" | "fault">, targets: string[]): Promise<void> {
   try {
     await fanOut(deps.clock, targets, (target) => deps.callObject(target, (object, call) => object.sync(call)));

@@ -30,7 +30,7 @@ export interface HealthStep {
   event?: HealthEvent;
 }
 
-/** A success by hand does not switch a disabled endpoint on: its owner does that. */
+/** A resend that succeeds does not switch a disabled endpoint on: its owner does that. */
 export function afterSuccess(health: Health): HealthStep {
   if (health.streak === 0 && !health.alerted) return { health };
   if (health.disabled) return { health: { ...HEALTHY, disabled: health.disabled, alerted: true } };

@@ -18,7 +18,7 @@ import { IdempotencyKey, Reference } from "./v1/fields.ts";
 import { withWireNames } from "./v1/names.ts";
 import { BATCH_LIMIT, BatchInput, MessageInput, publishBatch, publishOne } from "./v1/publish.ts";
 
-/** The message as the HTTP API would get it, so that both doors make the same checks. */
+/** The message as the HTTP API would get it, so that both ways in make the same checks. */
 function toJson(given: NewMessage, at = ""): string {
   if (typeof given !== "object" || given === null) throw invalid(at.slice(0, -1) || "message", "Expected an object.");
   const { payload_text, ...message } = given;

@@ -4,7 +4,7 @@ import { HooklineError } from "../core/errors.ts";
 import { formatBytes, KIB, LIMITS } from "../core/limits.ts";
 import type { Upload } from "../platform/upload.ts";
 import { NO_ROOM_WORDS, type UploadMemory } from "../platform/upload-memory.ts";
-import type { RoomName } from "../platform/upload-room.ts";
+import type { PoolName } from "../platform/upload-pool.ts";
 import { type Refusal, refuse } from "../providers/common/verdict.ts";
 import { parseJson } from "./request.ts";
 
@@ -99,7 +99,7 @@ async function read(
 async function withBody<T>(
   dependencies: UploadDependencies,
   request: Request,
-  { room, sender, limit }: { room: RoomName; sender: string; limit: number },
+  { pool, sender, limit }: { pool: PoolName; sender: string; limit: number },
   use: (body: Uint8Array) => Promise<T>,
   refuseFor: (reason: Unread) => T,
 ): Promise<T> {
@@ -107,7 +107,7 @@ async function withBody<T>(
   const most = declared === null ? limit : Number(declared);
   if (most > limit) return refuseFor("too large");
   if (!request.body) return use(new Uint8Array());
-  const upload = dependencies.uploads.open(room, sender, most, declared !== null);
+  const upload = dependencies.uploads.open(pool, sender, most, declared !== null);
   try {
     const body = await read(dependencies, request.body, upload, most);
     return typeof body === "string" ? refuseFor(body) : await use(body);
@@ -129,7 +129,7 @@ export function withInboundBody<T>(
   sourceId: string,
   use: (body: Uint8Array) => Promise<T>,
 ): Promise<T | Refusal> {
-  const allowance = { room: "inbound", sender: sourceId, limit: LIMITS.inboundBytes } as const;
+  const allowance = { pool: "inbound", sender: sourceId, limit: LIMITS.inboundBytes } as const;
   return withBody<T | Refusal>(dependencies, request, allowance, use, (reason) => REFUSALS[reason]);
 }
 
@@ -146,6 +146,6 @@ export function withJsonBody<T>(
     if (reason === "incomplete") throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
     throw new HooklineError("service.unavailable", NO_ROOM_WORDS);
   }
-  const allowance = { room: "json", sender, limit: limit.bytes } as const;
+  const allowance = { pool: "json", sender, limit: limit.bytes } as const;
   return withBody(dependencies, request, allowance, (bytes) => use(parseJson(bytes)), refuseFor);
 }

@@ -108,9 +108,9 @@ export const deliveryReasons = sqliteTable(
 );
 
 /** Messages that the sweep found unrouted, or not yet reported by one of their targets, and looks at again. */
-export const stragglers = sqliteTable("stragglers", { seq: integer("seq").primaryKey() });
+export const lateMessages = sqliteTable("stragglers", { seq: integer("seq").primaryKey() });
 
-/** How far the sweep has got: `checked` through messages, `chased` through stragglers, `open_from` through hours. */
+/** How far the sweep has got: `checked` through messages, `chased` through late ones, `open_from` through hours. */
 export const marks = sqliteTable("marks", { name: text("name").primaryKey(), value: integer("value").notNull() });
 
 /** Attempts by the hour they started in, and deliveries by the hour of their message. */

@@ -2,7 +2,7 @@ import { type Clock, MINUTE, SECOND, within } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
 import { KIB } from "../core/limits.ts";
 import { Upload } from "./upload.ts";
-import { ROOM_SIZES, Room, type RoomName } from "./upload-room.ts";
+import { POOL_SIZES, Pool, type PoolName } from "./upload-pool.ts";
 
 /** Each body's first bytes take no room, so that a small request never waits. `MOST_UNFINISHED` bounds them. */
 const FREE_BYTES = 16 * KIB;
@@ -22,7 +22,7 @@ const counted = (bytes: number) => Math.max(0, bytes - FREE_BYTES);
 
 /** Shares out the isolate's memory for request bodies. When it is short, stalled uploads give way to prompt ones. */
 export class UploadMemory {
-  private readonly rooms = { inbound: new Room(ROOM_SIZES.inbound), json: new Room(ROOM_SIZES.json) };
+  private readonly pools = { inbound: new Pool(POOL_SIZES.inbound), json: new Pool(POOL_SIZES.json) };
   private readonly unfinished = new Set<Upload>();
   private readonly waiting = new Set<Upload>();
   private readonly complete = new Set<Upload>();
@@ -33,9 +33,9 @@ export class UploadMemory {
   constructor(private readonly clock: Clock) {}
 
   /** `most` is the declared length, or else the route's limit. The caller must `close` what it opens. */
-  open(room: RoomName, sender: string, most: number, isDeclared: boolean): Upload {
+  open(pool: PoolName, sender: string, most: number, isDeclared: boolean): Upload {
     if (this.unfinished.size >= MOST_UNFINISHED) this.cutOneOfTheMany();
-    const upload = new Upload(this.rooms[room], sender, counted(most), isDeclared, this.clock.now());
+    const upload = new Upload(this.pools[pool], sender, counted(most), isDeclared, this.clock.now());
     this.unfinished.add(upload);
     return upload;
   }
@@ -48,7 +48,7 @@ export class UploadMemory {
     if (upload.wanted <= 0 || this.grant(upload)) return true;
     upload.enter("waiting", clock.now());
     this.waiting.add(upload);
-    if (!this.wasLate && !this.isLate()) this.makeRoomFor(upload, this.cutOrder());
+    if (!this.wasLate && !this.isLate()) this.makePoolFor(upload, this.cutOrder());
     while (this.waiting.has(upload) && clock.now() < upload.openedAt + PATIENCE_MS) {
       const { promise, resolve } = Promise.withResolvers<void>();
       upload.wake = resolve;
@@ -101,18 +101,18 @@ export class UploadMemory {
 
   /** A large upload whose sender has just stalled does not race another sender's, which could lose time after time. */
   private standsBack(upload: Upload): boolean {
-    const { room, sender } = upload;
-    if (room.isSmall(upload) || this.stallsOf(sender) === 0) return false;
+    const { pool, sender } = upload;
+    if (pool.isSmall(upload) || this.stallsOf(sender) === 0) return false;
     const now = this.clock.now();
     for (const other of this.unfinished) {
-      const isRival = other.room === room && other.held > 0 && !room.isSmall(other);
+      const isRival = other.pool === pool && other.held > 0 && !pool.isSmall(other);
       if (isRival && this.stallsOf(other.sender) === 0 && !other.hasStalled(now, 0)) return true;
     }
     return false;
   }
 
   private grant(upload: Upload): boolean {
-    if (this.standsBack(upload) || !upload.room.grow(upload, upload.wanted)) return false;
+    if (this.standsBack(upload) || !upload.pool.grow(upload, upload.wanted)) return false;
     if (this.waiting.delete(upload)) {
       upload.enter("arriving", this.clock.now());
       upload.wake();
@@ -131,14 +131,14 @@ export class UploadMemory {
   private cutOrder(): Upload[] {
     return [...this.unfinished]
       .filter(({ held }) => held > 0)
-      .sort((a, b) => b.room.heldBy(b.sender) - a.room.heldBy(a.sender) || a.promptAt - b.promptAt);
+      .sort((a, b) => b.pool.heldBy(b.sender) - a.pool.heldBy(a.sender) || a.promptAt - b.promptAt);
   }
 
-  private makeRoomFor(waiter: Upload, candidates: Upload[]): void {
+  private makePoolFor(waiter: Upload, candidates: Upload[]): void {
     const now = this.clock.now();
     if (waiter.state !== "waiting" || this.grant(waiter)) return;
     for (const upload of candidates) {
-      if (upload === waiter || upload.room !== waiter.room || upload.state === "ended") continue;
+      if (upload === waiter || upload.pool !== waiter.pool || upload.state === "ended") continue;
       if (!upload.givesWayTo(waiter, now, this.stallsOf)) continue;
       this.cut(upload, now);
       if (this.grant(waiter)) return;
@@ -156,7 +156,7 @@ export class UploadMemory {
     // One upload for each sender may cut others. Were all to, fresh stallers would replace those known to have stalled.
     const served = new Set<string>();
     for (const waiter of this.queue()) {
-      this.makeRoomFor(waiter, served.has(waiter.sender) ? [] : candidates);
+      this.makePoolFor(waiter, served.has(waiter.sender) ? [] : candidates);
       served.add(waiter.sender);
     }
   }
@@ -183,7 +183,7 @@ export class UploadMemory {
 
   private end(upload: Upload): void {
     upload.state = "ended";
-    upload.room.free(upload);
+    upload.pool.free(upload);
     for (const group of [this.unfinished, this.waiting, this.complete]) group.delete(upload);
   }
 }

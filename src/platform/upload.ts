@@ -1,6 +1,6 @@
 import { SECOND } from "../core/clock.ts";
 import { KIB } from "../core/limits.ts";
-import type { Body, Room } from "./upload-room.ts";
+import type { Body, Pool } from "./upload-pool.ts";
 
 /** In every `STALL_MS`, an upload that is arriving promptly gains this much, and this share of what it has. */
 const PROMPT_BYTES = 128 * KIB;
@@ -32,7 +32,7 @@ export class Upload implements Body {
   private heardAt: number;
 
   constructor(
-    readonly room: Room,
+    readonly pool: Pool,
     readonly sender: string,
     readonly most: number,
     readonly isDeclared: boolean,
@@ -61,19 +61,19 @@ export class Upload implements Body {
 
   /** Whether this unfinished upload is to be cut off for one that has no room. `stallsOf` counts a sender's recent ones. */
   givesWayTo(other: Upload, now: number, stallsOf: (sender: string) => number): boolean {
-    const { room, sender } = this;
+    const { pool, sender } = this;
     const stalls = stallsOf(sender);
     if (sender !== other.sender) {
       if (stalls > 0 && stallsOf(other.sender) === 0)
         return this.state === "waiting" || now - this.promptAt >= SHORT_STALL_MS;
-      if (room.heldBy(sender) < room.heldBy(other.sender)) {
+      if (pool.heldBy(sender) < pool.heldBy(other.sender)) {
         return this.state === "arriving" && now - this.promptAt >= LONG_STALL_MS;
       }
     }
     if (this.state === "waiting") {
-      const isSuspect = stalls >= (room.isSmall(other) ? 1 : HABITUAL_STALLS);
+      const isSuspect = stalls >= (pool.isSmall(other) ? 1 : HABITUAL_STALLS);
       return isSuspect && other.openedAt - this.openedAt >= SHORT_STALL_MS;
     }
-    return this.hasStalled(now, stalls) || (room.isSmall(this) && now - this.since >= SMALL_BODY_MS);
+    return this.hasStalled(now, stalls) || (pool.isSmall(this) && now - this.since >= SMALL_BODY_MS);
   }
 }

@@ -9,7 +9,7 @@ import { fanOut } from "../platform/fan-out.ts";
 
 type Deps = Needs<"bucket" | "callObject" | "clock" | "db" | "fault" | "log" | "random" | "vault">;
 
-/** By then no cache or request from before the change is still at work, so a chore done after that stays done. */
+/** By then no cache or request from before the change is still at work, so a follow-up done after that stays done. */
 const SETTLE_MS = 30 * SECOND;
 const AGAIN_MS = 15 * SECOND;
 const MOST_FOLLOW_UPS = 1000;
@@ -35,7 +35,7 @@ export async function doFollowUps(deps: Deps, budget: Budget): Promise<void> {
     try {
       if (await doFollowUp(deps, subject, budget)) done.push(subject);
     } catch (error) {
-      deps.fault(`chore for ${subject}`, error);
+      deps.fault(`follow-up for ${subject}`, error);
     }
   };
   await fanOut(

@@ -29,7 +29,7 @@ export interface Resealed {
   after: string;
 }
 
-/** Skips a row that has changed since it was read. The chores carry the new value to the copies in objects and R2. */
+/** Skips a row that has changed since it was read. Follow-ups carry the new value to the copies in objects and R2. */
 export async function reseal(db: ConfigDb, table: SealedTable, rows: Resealed[], now: number): Promise<void> {
   const ids = table === requestKeys ? [] : rows.map(({ id }) => id);
   const updates = rows.map(({ id, before, after }) =>

@@ -1,5 +1,5 @@
 import { eraseBody } from "../../src/actions/erase.ts";
-import { recoverEndpoint, resendMessage } from "../../src/actions/replay.ts";
+import { recoverEndpoint, resendMessage } from "../../src/actions/resend.ts";
 import { sendTest } from "../../src/actions/test-send.ts";
 import { DEFAULT_ACCOUNT_ID as ACCOUNT } from "../../src/config/accounts.queries.ts";
 import * as endpoints from "../../src/config/endpoints.ts";

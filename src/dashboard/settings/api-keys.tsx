@@ -20,7 +20,7 @@ const SCOPES: Record<ApiKey["scope"], string> = { publish: "Publish only", full:
 export const ShownOnce = ({ apiKey }: { apiKey: string }) => (
   <>
     <Notice tone="warn" title="Copy this key now">
-      It is not stored, so it cannot be shown again.
+      It cannot be shown again.
     </Notice>
     <CopyBox text={apiKey} what="key" />
   </>

@@ -4,35 +4,13 @@ import type { PlacedSource } from "../../config/sources.queries.ts";
 import { type OpenSource, sourceForToken } from "../../config/sources.ts";
 import { messageId } from "../../core/message-id.ts";
 import { nextVia } from "../../core/via.ts";
-import type { Needs } from "../../dependencies.ts";
+import type { Dependencies } from "../../dependencies.ts";
 import { isOwnRelay, storeInbound } from "../../ingest/relay.ts";
 import { inspect } from "../../providers/common/inspect.ts";
 import { type Refusal, refuse, type SenderReply, type VerifiedEvent } from "../../providers/common/verdict.ts";
 import { verifierOf } from "../../providers/common/verification.ts";
 import { RETRY_AFTER_SECONDS } from "../errors.ts";
 import { withInboundBody } from "../request-body.ts";
-
-type Deps = Needs<
-  | "bucket"
-  | "cache"
-  | "callObject"
-  | "clock"
-  | "db"
-  | "fault"
-  | "ids"
-  | "inBackground"
-  | "install"
-  | "log"
-  | "logger"
-  | "queue"
-  | "random"
-  | "requestList"
-  | "routers"
-  | "settings"
-  | "uploads"
-  | "vault"
-  | "waitUntil"
->;
 
 type Source = OpenSource<PlacedSource>;
 
@@ -44,12 +22,7 @@ const LOOP = refuse(
 
 const respond = ({ status, headers, body }: SenderReply) => new Response(body, { status, headers });
 
-function turnAway(
-  deps: Needs<"ids" | "logger" | "requestList">,
-  source: Source,
-  refusal: Refusal,
-  size?: number,
-): Response {
+function answerRefusal(deps: Dependencies, source: Source, refusal: Refusal, size?: number): Response {
   const { status, cause, message, allow } = refusal;
   const id = deps.ids.next("req");
   const code = `inbound.${cause}`;
@@ -59,7 +32,7 @@ function turnAway(
   return Response.json({ error: { code, message, request_id: id } }, { status, headers });
 }
 
-async function keep(deps: Deps, source: Source, event: VerifiedEvent, body: Uint8Array): Promise<void> {
+async function storeEvent(deps: Dependencies, source: Source, event: VerifiedEvent, body: Uint8Array): Promise<void> {
   const { type, idScope, replayKey, contentType, headers } = event;
   const eventId = event.eventId ?? deps.ids.uuid();
   const owners = { accountId: source.accountId, ownerId: source.projectId, sourceId: source.id };
@@ -79,28 +52,28 @@ async function keep(deps: Deps, source: Source, event: VerifiedEvent, body: Uint
   });
 }
 
-async function answer(deps: Deps, request: Request, token: string): Promise<Response> {
+async function answer(deps: Dependencies, request: Request, token: string): Promise<Response> {
   // Waiting for room must not make a timestamp too old.
   const now = deps.clock.now();
   const { source, isCurrent } = await sourceForToken(deps, token);
-  if (!isCurrent) return turnAway(deps, source, WRONG_URL);
+  if (!isCurrent) return answerRefusal(deps, source, WRONG_URL);
 
   const { method, url, headers } = request;
   const via = nextVia(headers, source.id);
-  if (via === "loop" || (await isOwnRelay(deps, headers.get("webhook-id")))) return turnAway(deps, source, LOOP);
+  if (via === "loop" || (await isOwnRelay(deps, headers.get("webhook-id")))) return answerRefusal(deps, source, LOOP);
   const outcome = await withInboundBody(deps, request, source.id, async (body) => {
     const size = body.length;
     const verdict = inspect(verifierOf(source, now), { method, url, headers, body }, now);
-    if (verdict.kind === "refused") return turnAway(deps, source, verdict, size);
+    if (verdict.kind === "refused") return answerRefusal(deps, source, verdict, size);
     if (verdict.kind === "event")
-      await keep(deps, source, { ...verdict, headers: { ...verdict.headers, ...via } }, body);
+      await storeEvent(deps, source, { ...verdict, headers: { ...verdict.headers, ...via } }, body);
     else deps.requestList.add(source.id, { id: deps.ids.next("req"), verdict: "handshake", size });
     return respond(verdict.reply);
   });
-  return outcome instanceof Response ? outcome : turnAway(deps, source, outcome);
+  return outcome instanceof Response ? outcome : answerRefusal(deps, source, outcome);
 }
 
-export function receive(deps: Deps, request: Request, token: string): Promise<Response> {
+export function receive(deps: Dependencies, request: Request, token: string): Promise<Response> {
   const answering = answer(deps, request, token);
   // A provider that stops waiting may never send the event again, so storing it goes on.
   deps.waitUntil(answering.catch(() => {}));

@@ -1,5 +1,5 @@
 import { z } from "@hono/zod-openapi";
-import { recoverEndpoint, resendMessage } from "../../actions/replay.ts";
+import { recoverEndpoint, resendMessage } from "../../actions/resend.ts";
 import { sendTest } from "../../actions/test-send.ts";
 import { getEndpoint } from "../../config/endpoints.ts";
 import { member } from "../../core/json-text.ts";

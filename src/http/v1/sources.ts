@@ -127,11 +127,11 @@ export const sourceOperations = [
     },
     async (input) => {
       const { deps, caller, params } = input;
-      const { name, uid, ...given } = input.body;
+      const { name, uid, overlap_seconds: overlapSeconds, ...given } = input.body;
       const source = await sources.updateSource(deps, caller, params.id, (before) => ({
         ...(name !== undefined && { name }),
         ...(uid !== undefined && { uid }),
-        ...revise(before, given, deps.clock.now()),
+        ...revise(before, { ...given, overlapSeconds }, deps.clock.now()),
       }));
       return show(input, source);
     },

@@ -1,6 +1,5 @@
 /* A stored source as the providers' rules see it, and the rules for changing it. */
 
-import type { Verification } from "../../config/sources.ts";
 import { DAY, SECOND } from "../../core/clock.ts";
 import { invalid } from "../../core/errors.ts";
 import { MASK, refuseEditedMask } from "../../core/mask.ts";
@@ -9,6 +8,14 @@ import { PROVIDERS, type ProviderName } from "../index.ts";
 import { LONGEST_VALUE, validateSource } from "./catalogue.ts";
 import { type SettingName, type Settings, schemeOf } from "./provider.ts";
 import type { Verifier } from "./verifier.ts";
+
+/** How a source's requests are verified. */
+export interface Verification {
+  secret: string | null;
+  /** The secret before the last change, while it is still accepted. */
+  previous: { secret: string; expiresAt: number } | null;
+  settings: Record<string, string>;
+}
 
 type Stored = Verification & { provider: string };
 
@@ -26,8 +33,8 @@ export const verifierOf = (source: Stored, now: number): Verifier => ({
 export const isSecretSetting = (provider: string, name: string): boolean =>
   PROVIDERS[provider as ProviderName].settings?.some((setting) => setting.name === name && setting.secret) ?? false;
 
-/** Named as in the API. Null removes a value. */
-type VerificationFields = { secret?: string | null; overlap_seconds?: number } & {
+/** Null removes a value. Settings are named as they are stored. */
+type VerificationFields = { secret?: string | null; overlapSeconds?: number } & {
   [Name in SettingName]?: string | null;
 };
 
@@ -46,7 +53,7 @@ function refuseBadPaste(provider: ProviderName, text: string, settings: Settings
 
 /** Checks the fields against the provider, and applies them. A replaced secret is accepted for the overlap. */
 export function revise(before: Stored, fields: VerificationFields, now: number): Verification {
-  const { secret: givenSecret, overlap_seconds, ...givenSettings } = fields;
+  const { secret: givenSecret, overlapSeconds, ...givenSettings } = fields;
   const settings = { ...before.settings };
   for (const [name, given] of Object.entries(givenSettings)) {
     const value = unmasked(name, given, settings[name] ?? null);
@@ -57,8 +64,8 @@ export function revise(before: Stored, fields: VerificationFields, now: number):
   const secret = unmasked("secret", givenSecret, before.secret);
   const isReplaced = before.secret !== null && secret !== before.secret;
   let previous = isReplaced ? { secret: before.secret as string, expiresAt: now + DAY } : previousAt(before, now);
-  if (previous && overlap_seconds !== undefined) previous = { ...previous, expiresAt: now + overlap_seconds * SECOND };
-  if (secret === null || overlap_seconds === 0) previous = null;
+  if (previous && overlapSeconds !== undefined) previous = { ...previous, expiresAt: now + overlapSeconds * SECOND };
+  if (secret === null || overlapSeconds === 0) previous = null;
 
   const provider = before.provider as ProviderName;
   // Only a new secret: one that is stored may be in use, however odd it looks.

@@ -15,7 +15,7 @@ type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "log">;
 
 const MOST_ROUTED_FIRST = 10_000;
 
-/** The log does not show replayed work at once, so a chore has the sweep watch these objects until it does. */
+/** The log does not show a resend or a recover at once, so a follow-up has the sweep watch these objects until it does. */
 const watch = (deps: Needs<"clock" | "db">, targets: string[]) => addFollowUps(deps.db, targets, deps.clock.now());
 
 /** Makes one more attempt at each of the message's deliveries, or at one endpoint. Gives their number. */

@@ -1,6 +1,6 @@
 import { KIB, MIB } from "../core/limits.ts";
 
-interface RoomSize {
+interface PoolSize {
   /** How many bytes of request bodies the isolate holds at once. */
   all: number;
   smallBody: number;
@@ -18,7 +18,7 @@ interface RoomSize {
  * An inbound body is held once, until it is in R2. A JSON one is also held as text and as rows for D1, and a test send
  * holds it for as long as the receiver likes, so one sender's tests must leave room for another's largest batch.
  */
-export const ROOM_SIZES = {
+export const POOL_SIZES = {
   inbound: {
     all: 36 * MIB,
     smallBody: MIB,
@@ -35,8 +35,8 @@ export const ROOM_SIZES = {
     oneSender: 2.75 * MIB,
     spare: MIB,
   },
-} satisfies Record<string, RoomSize>;
-export type RoomName = keyof typeof ROOM_SIZES;
+} satisfies Record<string, PoolSize>;
+export type PoolName = keyof typeof POOL_SIZES;
 
 export interface Body {
   readonly sender: string;
@@ -70,12 +70,12 @@ class Tally {
 }
 
 /** Counts the bytes that bodies hold, and says which of them may grow. Nothing is reserved for bytes yet to come. */
-export class Room {
+export class Pool {
   private readonly main = new Tally();
   private readonly spare = new Tally();
   private largest: Body | undefined;
 
-  constructor(private readonly size: RoomSize) {}
+  constructor(private readonly size: PoolSize) {}
 
   heldBy = (sender: string): number => this.main.ofSender(sender) + this.spare.ofSender(sender);
 
