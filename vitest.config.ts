@@ -1,4 +1,5 @@
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
+import { Response } from "miniflare";
 import { defineConfig } from "vitest/config";
 
 process.env.WRANGLER_SEND_METRICS = "false";
@@ -15,6 +16,13 @@ const workersPool = cloudflareTest(async () => ({
       ADMIN_TOKEN: "test-token",
       ENCRYPTION_KEY: "test-key".repeat(4),
       MIGRATIONS: await readD1Migrations("migrations/d1"),
+    },
+    // Not named LOG_1 and LOG_2, which the Worker would take into use in every test.
+    d1Databases: ["SPARE_1", "SPARE_2"],
+    // A receiver in Node, which answers with the request as it came over HTTP.
+    serviceBindings: {
+      ECHO: async (request) =>
+        Response.json({ headers: Object.fromEntries(request.headers), text: await request.text() }),
     },
   },
 }));

@@ -1,0 +1,104 @@
+import { applyD1Migrations } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { afterEach, beforeAll, beforeEach, describe, expect } from "vitest";
+import { messageId, seqRange } from "../../src/core/message-id.ts";
+import { createDependencies } from "../../src/dependencies.ts";
+import { platform } from "../../src/platform/platform.ts";
+import { controls, replaceFaults, wrapEnv } from "../support/controls.ts";
+
+// The contract tests know the log only as a `MessageLog`. What it is made of is known here alone.
+
+export const START = Date.UTC(2026, 5, 15, 12, 30);
+export const ACCOUNT = "acc_a";
+export const ALL = { range: seqRange(), origins: ["api", "inbound", "account"] };
+
+/** The log of the running test, which starts empty, and the clock that the test moves. */
+export let log;
+export const clock = { time: START, now: () => clock.time, after: platform.clock.after };
+/** What `onStored` has heard. */
+export let heard;
+let shards;
+let background;
+let serial = 0;
+
+const TABLES = "messages streams deliveries attempts delivery_reasons stragglers marks stats usage".split(" ");
+
+/** Runs a suite on one database and on three. It is given the shards of the projects `a`, `b` and `c`. */
+export function onEachLayout(suite) {
+  describe.each([
+    ["one database", { DB: env.DB }, { a: 0, b: 0, c: 0 }],
+    ["three databases", { DB: env.DB, LOG_1: env.SPARE_1, LOG_2: env.SPARE_2 }, { a: 1, b: 2, c: 0 }],
+  ])("%s", (_, databases, layout) => {
+    const each = (work) => Promise.all(Object.values(databases).map(work));
+    beforeAll(() => each((db) => applyD1Migrations(db, env.MIGRATIONS)));
+    beforeEach(async () => {
+      await each((db) => db.batch(TABLES.map((table) => db.prepare(`delete from ${table}`))));
+      const keys = await storedBodies();
+      if (keys.length > 0) await env.BODIES.delete(keys);
+      [shards, heard, background, clock.time, controls.sizes] = [layout, [], [], START, {}];
+      const waitUntil = (work) => background.push(work);
+      const bindings = wrapEnv({ ...env, ...databases });
+      ({ log } = createDependencies(bindings, { ...platform, clock, waitUntil, logger() {} }));
+    });
+    afterEach(() => expect(replaceFaults()).toEqual([]));
+    suite(layout);
+  });
+}
+
+export const bindingOf = (shard) => (shard === 0 ? "DB" : `LOG_${shard}`);
+
+export async function storedBodies() {
+  await Promise.all(background ?? []);
+  return (await env.BODIES.list()).objects.map(({ key }) => key);
+}
+
+/** An API message of the project `a`, unless the fields say otherwise. */
+export const prepare = ({ ownerId = "a", ...fields } = {}) =>
+  log.prepare({
+    ...{ shard: shards[ownerId] ?? 0, accountId: ACCOUNT, ownerId, origin: "api", type: "order.paid" },
+    ...{ eventId: `event-${serial++}`, body: "{}", ...fields },
+  });
+
+/** Several messages are a batch. */
+export async function append(...all) {
+  const messages = await Promise.all(all.map((fields) => prepare({ inBatch: all.length > 1, ...fields })));
+  return log.append(messages, { share: true, onStored: (added) => heard.push(...added) });
+}
+
+export const reread = (key) => log.find(messageId(key));
+
+/** Appends one message a millisecond after the last, and marks it routed if it is given `targets`. */
+export async function add({ targets, ...fields } = {}) {
+  clock.time++;
+  const [receipt] = await append(fields);
+  if (targets) await log.markRouted([{ seq: receipt.seq, targets, erased: false, blob: null }]);
+  return reread(receipt);
+}
+
+export const attempt = (number, fields) => ({
+  ...{ number, trigger: number === 1 ? "initial" : "retry", url: "https://example.com/", requestHeaders: { a: "b" } },
+  ...{ statusCode: 200, error: null, responseBody: "answer", durationMs: 10, startedAt: clock.time, ...fields },
+});
+
+export const failure = (number, fields) => attempt(number, { statusCode: 500, error: "HTTP 500", ...fields });
+
+export const change = ({ seq }, status, fields = {}) => ({
+  ...{ seq, status, at: clock.time, version: 1, counted: true, attemptCount: fields.attempt?.number ?? 0 },
+  ...{ nextAttemptAt: status === "pending" ? clock.time : null, ...fields },
+});
+
+/** A routed message whose delivery to `target` has this status. */
+export async function addWith(status, { target = "ep_1", ...fields } = {}) {
+  const message = await add({ targets: [target], ...fields });
+  await log.record(target, [change(message, status)]);
+  return message;
+}
+
+export const seqsOf = (items) => items.map(({ seq }) => seq);
+export const search = async (filter, limit = 100) =>
+  seqsOf(await log.search({ accountId: ACCOUNT, range: ALL.range, ...filter }, limit));
+
+export async function bodyOf(message) {
+  const stream = await log.openBody(message);
+  return stream && Buffer.from(await new Response(stream).arrayBuffer());
+}
