@@ -14,6 +14,9 @@ export class Budget {
   /** `on` completes "the work ran out on…". */
   spend(steps: number, on: string): void {
     this.spent += steps;
-    if (this.spent > this.limit) throw new OverBudget(on);
+    if (this.spent <= this.limit) return;
+    // Steps are paid ahead, so those past the limit are never taken, and the account must not wait them out.
+    this.spent = this.limit;
+    throw new OverBudget(on);
   }
 }
