@@ -68,7 +68,10 @@ const DRAFTS = {
 function libraryVerdict(json, draft, payload) {
   const root = JSON.parse(json);
   const { errors } = validate(JSON.parse(payload), root, draft, dereference(root));
-  const [deepest] = errors.toSorted((a, b) => b.instanceLocation.length - a.instanceLocation.length);
+  // The library's own words for a reference say only that something behind it failed.
+  const [deepest] = errors
+    .filter(({ error }) => error !== "A subschema had errors.")
+    .toSorted((a, b) => b.instanceLocation.length - a.instanceLocation.length);
   if (!deepest) return "valid";
   const path = deepest.instanceLocation.split("/").map((part) => decodeURIComponent(part).replaceAll("~1", "/"));
   const reason = deepest.keyword === "false" ? "The event type's schema does not allow this member." : deepest.error;

@@ -8,6 +8,7 @@ import {
   explained,
   type Failure,
   failure,
+  isRuledOut,
   type Node,
   present,
   type Rule,
@@ -15,7 +16,11 @@ import {
   SUBSCHEMAS,
 } from "./node.ts";
 
-const REFERENCE_FAILED = failure("A subschema had errors.");
+/** Stands for the failure of a subschema that was not applied. */
+const RULED_OUT = failure("");
+
+const tryBranch: typeof applyBranch = (node, value, run, covered) =>
+  isRuledOut(node, value, run) ? RULED_OUT : applyBranch(node, value, run, covered);
 
 function target({ resolve }: Compiling, uri: string) {
   const schema = resolve(uri);
@@ -26,11 +31,15 @@ function target({ resolve }: Compiling, uri: string) {
 const follow =
   (choose: (run: Run) => Node): Rule =>
   (value, run, covered) =>
-    explained(REFERENCE_FAILED, apply(choose(run), value, run, covered));
+    apply(choose(run), value, run, covered);
+
+export function referenced(compiling: Compiling): Node {
+  const { schema, nodeFor } = compiling;
+  return nodeFor(target(compiling, schema.__absolute_ref__ ?? (schema.$ref as string)));
+}
 
 function reference(compiling: Compiling): Rule {
-  const { schema, nodeFor } = compiling;
-  const node = nodeFor(target(compiling, schema.__absolute_ref__ ?? (schema.$ref as string)));
+  const node = referenced(compiling);
   return follow(() => node);
 }
 
@@ -52,24 +61,29 @@ function dynamicReference(compiling: Compiling): Rule {
 }
 
 /** `judge` says what is wrong with so many of the subschemas matching, if anything. */
-function combination(nodes: Node[], judge: (matches: number) => string | false, oneIsEnough = false): Rule {
+function combination(nodes: Node[], judge: (matches: number) => string | false, needs: "any" | "all" | "one"): Rule {
+  const attempt = needs === "all" ? applyBranch : tryBranch;
   return (value, run, covered) => {
     let matches = 0;
-    let deepest: Failure | undefined;
+    const outcomes: (Failure | undefined)[] = [];
     for (const node of nodes) {
-      const found = applyBranch(node, value, run, covered);
-      if (!found && oneIsEnough && !covered) return undefined;
+      const found = attempt(node, value, run, covered);
+      if (!found && needs === "any" && !covered) return undefined;
       if (!found) matches++;
-      deepest = deeper(deepest, found);
+      outcomes.push(found);
     }
     const message = judge(matches);
-    return message ? deeper(failure(message), deepest) : undefined;
+    if (!message) return undefined;
+    // Only now is it worth finding where those that were ruled out fail first.
+    return nodes
+      .map((node, index) => (outcomes[index] === RULED_OUT ? applyBranch(node, value, run, covered) : outcomes[index]))
+      .reduce(deeper, failure(message));
   };
 }
 
 function negation(node: Node): Rule {
   const matched = failure('Instance matched "not" schema.');
-  return (value, run) => (apply(node, value, run) ? undefined : matched);
+  return (value, run) => (tryBranch(node, value, run, undefined) ? undefined : matched);
 }
 
 function condition({ schema, nodeFor }: Compiling): Rule {
@@ -80,8 +94,7 @@ function condition({ schema, nodeFor }: Compiling): Rule {
     return (value: unknown, run: Run, covered: Covered) => explained(failed, applyBranch(node, value, run, covered));
   };
   const [whenMatched, otherwise] = [branch("then"), branch("else")];
-  return (value, run, covered) =>
-    (applyBranch(test, value, run, covered) ? otherwise : whenMatched)(value, run, covered);
+  return (value, run, covered) => (tryBranch(test, value, run, covered) ? otherwise : whenMatched)(value, run, covered);
 }
 
 export function referenceRules(compiling: Compiling): Rule[] {
@@ -98,12 +111,14 @@ export function branchRules(compiling: Compiling): Rule[] {
   const [anyOf, allOf, oneOf] = [schema.anyOf, schema.allOf, schema.oneOf].map((list) => list?.map(nodeFor));
   return present(
     schema.not !== undefined && negation(nodeFor(schema.not)),
-    anyOf && combination(anyOf, (matches) => matches === 0 && "Instance does not match any subschemas.", true),
-    allOf && combination(allOf, (matches) => matches < allOf.length && "Instance does not match every subschema."),
+    anyOf && combination(anyOf, (matches) => matches === 0 && "Instance does not match any subschemas.", "any"),
+    allOf &&
+      combination(allOf, (matches) => matches < allOf.length && "Instance does not match every subschema.", "all"),
     oneOf &&
       combination(
         oneOf,
         (matches) => matches !== 1 && `Instance does not match exactly one subschema (${matches} matches).`,
+        "one",
       ),
     draft !== "4" && schema.if !== undefined && condition(compiling),
   );

@@ -6,14 +6,15 @@ import {
   schemaMapKeyword,
 } from "@cfworker/json-schema";
 import { arrayRules } from "./arrays.ts";
-import { branchRules, referenceRules } from "./branches.ts";
+import { branchRules, referenced, referenceRules } from "./branches.ts";
 import { type Budget, OverBudget } from "./budget.ts";
 import type { CharSet } from "./char-set.ts";
 import { type Compiling, failure, type Members, Node, type Resource } from "./node.ts";
 import { objectRules } from "./objects.ts";
 import { matchesPattern } from "./pattern-match.ts";
 import { compilePattern, type Program } from "./pattern-program.ts";
-import { numberRules, stringRules, valueRules } from "./values.ts";
+import { byAny, innerScreens } from "./screens.ts";
+import { choiceRules, numberRules, stringRules, typeRules } from "./values.ts";
 
 export type Lookup = ReturnType<typeof dereference>;
 
@@ -63,9 +64,13 @@ function draftOf(schema: Schema | boolean | undefined): SchemaDraft | undefined 
 function addRules(node: Node, compiling: Compiling): void {
   const { schema, draft, isModern } = compiling;
   node.any = referenceRules(compiling);
+  if (schema.$ref !== undefined) node.screens.push(byAny([referenced(compiling)]));
   // In the older drafts, whatever stands beside a `$ref` is ignored.
   if (schema.$ref !== undefined && !isModern) return;
-  node.any.push(...valueRules(compiling), ...branchRules(compiling));
+  const choices = choiceRules(compiling);
+  node.any.push(...typeRules(compiling), ...choices, ...branchRules(compiling));
+  for (const rule of choices) node.screens.push((value, run) => rule(value, run, undefined) !== undefined);
+  node.screens.push(...innerScreens(compiling));
   node.object = objectRules(compiling);
   node.array = arrayRules(compiling);
   node.number = numberRules(compiling);

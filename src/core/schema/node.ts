@@ -31,7 +31,11 @@ export type Covered = Set<string | number> | undefined;
 
 export type Rule<T = unknown> = (value: T, run: Run, covered: Covered) => Failure | undefined;
 
+/** Whether a `const` or `enum` is sure to fail, on the value or else, unless it is a member itself, on one of its members. */
+export type Screen = (value: unknown, run: Run, isMember: boolean) => boolean;
+
 export class Node {
+  screens: Screen[] = [];
   any: Rule[] = [];
   object: Rule<Members>[] = [];
   array: Rule<unknown[]>[] = [];
@@ -88,6 +92,13 @@ export function apply(node: Node, value: unknown, run: Run, given?: Covered): Fa
   run.recursiveAnchor = recursiveAnchor;
   if (enters) scope.pop();
   return found;
+}
+
+/** A cheap look for where only a verdict is needed, so that it does not matter where a schema lists its `kind`. */
+export function isRuledOut({ screens }: Node, value: unknown, run: Run, isMember = false): boolean {
+  run.budget.spend(2 + 2 * screens.length, SUBSCHEMAS);
+  for (const screen of screens) if (screen(value, run, isMember)) return true;
+  return false;
 }
 
 function newCovered(run: Run): Covered {

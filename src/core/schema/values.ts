@@ -59,9 +59,11 @@ function among(values: unknown[], message: string, on: string): Rule {
   };
 }
 
-export const valueRules = ({ schema, draft }: Compiling): Rule[] =>
+export const typeRules = ({ schema }: Compiling): Rule[] =>
+  present(schema.type !== undefined && ofType([schema.type].flat()));
+
+export const choiceRules = ({ schema, draft }: Compiling): Rule[] =>
   present(
-    schema.type !== undefined && ofType([schema.type].flat()),
     draft !== "4" &&
       schema.const !== undefined &&
       among([schema.const], `Instance does not match ${JSON.stringify(schema.const)}.`, "const"),
