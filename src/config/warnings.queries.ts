@@ -41,3 +41,9 @@ export const findProviders = (db: ConfigDb, accountId: string, sourceIds: string
     .select({ id: sources.id, provider: sources.provider })
     .from(sources)
     .where(and(among(sources.id, sourceIds), eq(sources.accountId, accountId)));
+
+export const findCatalogued = (db: ConfigDb, accountId: string, types: string[]) =>
+  db
+    .select({ type: eventTypes.type })
+    .from(eventTypes)
+    .where(and(eq(eventTypes.accountId, accountId), among(eventTypes.type, types)));

@@ -1,5 +1,6 @@
 /* What is probably a mistake in an endpoint, though it is allowed. */
 import { withDots } from "../core/event-types.ts";
+import { isOwnEventType, OWN_EVENT_TYPES } from "../core/message.ts";
 import { DOUBTS } from "../core/own-secret.ts";
 import { withoutQuery } from "../core/url-masks.ts";
 import type { Needs } from "../dependencies.ts";
@@ -7,10 +8,11 @@ import type { Provider } from "../providers/common/provider.ts";
 import { PROVIDERS, type ProviderName } from "../providers/index.ts";
 import { type Caller, endpointScope, seesSecrets } from "./access.ts";
 import type { Endpoint } from "./schema.ts";
-import { findProviders, findSameUrls, findUncatalogued } from "./warnings.queries.ts";
+import { findCatalogued, findProviders, findSameUrls, findUncatalogued } from "./warnings.queries.ts";
 
 /** Of each kind, for one endpoint. */
 const MOST_NAMED = 5;
+const SEPARATOR = /[\s,;]/;
 
 const each = (items: string[], warn: (item: string) => string, more: string): string[] =>
   items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED).map(warn), more] : items.map(warn);
@@ -19,7 +21,8 @@ const unmatched = (patterns: string[], what: string) =>
   each(patterns, (pattern) => `"${pattern}" matches ${what}.`, `More of its event types match ${what}.`);
 
 /** A known type stands for all below it, and so does a pattern for relayed events. */
-function maySend({ knownTypes }: Provider, pattern: string): boolean {
+function maySend({ knownTypes, hasFreeTypes }: Provider, pattern: string): boolean {
+  if (!hasFreeTypes && SEPARATOR.test(pattern)) return false;
   const name = withDots(pattern).replace(/\.\*$/, "");
   const overlaps = (type: string) => `${name}.`.startsWith(`${type}.`) || type.startsWith(`${name}.`);
   return pattern === "*" || !knownTypes || knownTypes.some((type) => overlaps(withDots(type)));
@@ -41,11 +44,15 @@ function relayWarnings({ sources, eventTypes }: Endpoint, providerOf: Map<string
 
 function publishWarnings({ eventTypes }: Endpoint, uncatalogued: string[] | undefined): string[] {
   if (uncatalogued) return unmatched(uncatalogued, "nothing in the event catalogue");
-  const joined = eventTypes.filter((pattern) => /[\s,;]/.test(pattern));
+  const joined = eventTypes.filter((pattern) => SEPARATOR.test(pattern));
   return unmatched(joined, "no published type, as those have no spaces or commas");
 }
 
-/** Gives each endpoint's warnings, from at most three calls to D1. They speak only of what the caller may see. */
+/** Account events that read like Hookline's own, but are not. */
+const lookalikes = ({ accountEvents }: Endpoint): string[] =>
+  accountEvents.filter((type) => /^(endpoint|delivery)\./.test(type) && !isOwnEventType(type));
+
+/** Gives each endpoint's warnings, from at most four calls to D1. They speak only of what the caller may see. */
 export async function readWarnings(deps: Needs<"db">, caller: Caller, endpoints: Endpoint[]) {
   const { db } = deps;
   const idsOf = (some: Endpoint[]) => some.map(({ id }) => id);
@@ -53,15 +60,18 @@ export async function readWarnings(deps: Needs<"db">, caller: Caller, endpoints:
     ({ sources, eventTypes }) => !sources.length && eventTypes.some((type) => type !== "*"),
   );
   const sourceIds = [...new Set(endpoints.flatMap(({ sources }) => sources))];
+  const doubtful = [...new Set(endpoints.flatMap(lookalikes))];
   const projectIds = [...new Set(endpoints.map(({ projectId }) => projectId))];
   // That two URLs are the same says something of their masked parts.
   const comparable = endpoints.filter(({ url }) => seesSecrets(caller) || url === withoutQuery(url));
-  const [uncatalogued, sameUrls, sources] = await Promise.all([
+  const [uncatalogued, sameUrls, sources, catalogued] = await Promise.all([
     choosy.length > 0 ? findUncatalogued(db, caller.accountId, idsOf(choosy), MOST_NAMED + 1) : [],
     comparable.length > 0 ? findSameUrls(db, endpointScope(caller), projectIds, idsOf(comparable)) : [],
     sourceIds.length > 0 ? findProviders(db, caller.accountId, sourceIds) : [],
+    doubtful.length > 0 ? findCatalogued(db, caller.accountId, doubtful) : [],
   ]);
   const patternsOf = new Map(uncatalogued.map(({ id, patterns }) => [id, JSON.parse(patterns) as string[]]));
+  const cataloguedTypes = new Set(catalogued.map(({ type }) => type));
   const otherOf = new Map(sameUrls.map(({ id, other }) => [id, other]));
   const providerOf = new Map(sources.map(({ id, provider }) => [id, PROVIDERS[provider as ProviderName]]));
 
@@ -71,6 +81,8 @@ export async function readWarnings(deps: Needs<"db">, caller: Caller, endpoints:
     // A listener hears published and relayed messages alike, so any pattern may be right.
     if (endpoint.sources.length > 0) warnings.push(...relayWarnings(endpoint, providerOf));
     else if (endpoint.expiresAt === null) warnings.push(...publishWarnings(endpoint, patternsOf.get(id)));
+    const unknown = lookalikes(endpoint).filter((type) => !cataloguedTypes.has(type));
+    warnings.push(...unmatched(unknown, `none of Hookline's own account events (${OWN_EVENT_TYPES.join(", ")})`));
     if (otherOf.has(id)) {
       warnings.push(`The endpoint ${otherOf.get(id)} has the same URL, so a message that both take arrives twice.`);
     }

@@ -11,7 +11,7 @@ export const bitbucket: Provider = {
   notes: ["Header names are from third parties. Not confirmed: that a retry keeps its request id."],
   type: (request) => request.header("x-event-key") ?? request.json("eventKey"),
   id: (request) => request.header("x-request-uuid") ?? request.header("x-request-id"),
-  idScope: (request) => [request.header("x-hook-uuid"), request.header("x-event-key"), request.digest()],
+  idScope: (request) => [request.header("x-hook-uuid"), request.header("x-event-key")],
   forward: ["x-event-key", "x-request-uuid", "x-hook-uuid"],
   knownTypes: words("diagnostics issue mirror pr project pullrequest repo"),
   sampleType: "repo:push",

@@ -29,10 +29,7 @@ export const github: Provider = {
   type: (request) => dotted(request.header("x-github-event"), request.json("action")),
   id: (request) => request.header("x-github-delivery"),
   // One event has one delivery id at every hook that gets it.
-  idScope(request) {
-    const hook = request.header("x-github-hook-id");
-    return hook ? [hook, request.digest()] : undefined;
-  },
+  idScope: (request, type) => [request.header("x-github-hook-id"), type],
   forward: [
     "x-github-event",
     "x-github-delivery",

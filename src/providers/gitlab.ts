@@ -1,4 +1,4 @@
-import { type Provider, sameBody } from "./common/provider.ts";
+import type { Provider } from "./common/provider.ts";
 import { isSameSecret, token } from "./signatures/algorithms.ts";
 import type { Scheme } from "./signatures/scheme.ts";
 import { standardScheme } from "./signatures/shared-schemes.ts";
@@ -34,7 +34,6 @@ export const gitlab: Provider = {
   type: (request) =>
     request.json("object_kind") ?? request.json("event_name") ?? kindOf(request.header("x-gitlab-event")),
   id: (request) => request.header("webhook-id") ?? request.header("idempotency-key"),
-  idScope: sameBody,
   forward: ["x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid", "x-gitlab-instance"],
   sampleType: "push",
   sample: ({ type, id }) => ({

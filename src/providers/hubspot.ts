@@ -44,6 +44,8 @@ export const hubspot: Provider = {
   notes: ["Only v3 signatures are accepted. A workflow's body has no type or id, so each one is forwarded."],
   type,
   id,
+  // The body holds its `attemptNumber`.
+  repeatsMayDiffer: true,
   // Ten retries come within a day.
   retryHours: (request) => ((request.typeAt("attemptNumber") ?? "0") === "0" ? undefined : 25),
   sampleType: "contact.creation",

@@ -14,6 +14,8 @@ export const intercom: Provider = {
   openHandshake: ({ request }) => (request.method === "HEAD" ? handshake(OK) : undefined),
   type: (request) => request.typeAt("topic"),
   id: (request) => request.json("id"),
+  // The body counts its `delivery_attempts`.
+  repeatsMayDiffer: true,
   sampleType: "conversation.user.created",
   sample: ({ type, id }) => ({
     json: { type: "notification_event", id: `notif_${id}`, topic: type, data: { item: {} } },

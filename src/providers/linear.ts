@@ -27,7 +27,9 @@ export const linear: Provider = {
   ],
   type: (request) => dotted(request.json("type"), request.json("action")),
   id: (request) => request.header("linear-delivery"),
-  idScope: (request, type) => [request.json("webhookId"), type, request.json("data", "id")],
+  // A retry may have a new `webhookTimestamp`.
+  repeatsMayDiffer: true,
+  idScope: (request, type) => [request.json("webhookId"), type, request.json("data", "id"), request.json("createdAt")],
   // The body holds the hook's id and a time in milliseconds.
   replayKey: (request) => request.digest(),
   // Retries come after a minute, an hour and six hours.

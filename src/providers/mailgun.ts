@@ -44,6 +44,7 @@ export const mailgun: Provider = {
     request.json("event-data", "event") ?? request.field("event") ?? (request.field("recipient") && "inbound"),
   // One captured signature would otherwise vouch for any number of bodies.
   id: (request) => part(request, "token"),
+  repeatsMayDiffer: true,
   // Retries go on for eight hours.
   retryHours: () => 9,
   knownTypes: KNOWN_TYPES,

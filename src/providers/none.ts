@@ -18,9 +18,10 @@ export const none: Provider = {
   steps: ["Give the source's URL to the sender, and keep it as you would a password."],
   notes: ["Anyone who has the URL can send events."],
   type,
+  hasFreeTypes: true,
   // An unknown sender's `id` may name a resource, and would then merge its events.
   id: (request) => request.header("webhook-id") ?? request.header("idempotency-key"),
-  // Some senders give every event about one thing the same key.
+  // The type may come in a header.
   idScope: (_request, type) => [type],
   sampleType: "sample.created",
   sample: ({ type, id }) => ({ headers: { "idempotency-key": id }, json: { type, data: {} } }),

@@ -27,6 +27,8 @@ export const paddle: Provider = {
   notes: ["Not confirmed: that a replay from Paddle keeps its event_id, and so counts as a duplicate."],
   type: (request) => request.typeAt("event_type"),
   id: (request) => request.json("event_id"),
+  // A replay has a new `notification_id`.
+  repeatsMayDiffer: true,
   knownTypes: KNOWN_TYPES,
   sampleType: "transaction.completed",
   sample: ({ type, id, nowMs }) => ({

@@ -1,4 +1,4 @@
-import { type Provider, sameBody, words } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { hmac } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
@@ -15,7 +15,6 @@ export const pagerduty: Provider = {
   notes: ["PagerDuty does not retry a 401, and three in a row pause the subscription for a day."],
   type: (request) => request.typeAt("event", "event_type"),
   id: (request) => request.json("event", "id") ?? request.header("x-webhook-id"),
-  idScope: sameBody,
   forward: ["x-webhook-id", "x-webhook-subscription"],
   knownTypes: words("incident pagey service"),
   sampleType: "incident.triggered",

@@ -1,4 +1,4 @@
-import { type Provider, sameBody } from "./common/provider.ts";
+import type { Provider } from "./common/provider.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 
 export const razorpay: Provider = {
@@ -8,7 +8,6 @@ export const razorpay: Provider = {
   notes: ["After a change of secret, retries keep the old one for up to a day. Header names are from third parties."],
   type: (request) => request.typeAt("event"),
   id: (request) => request.header("x-razorpay-event-id"),
-  idScope: sameBody,
   forward: ["x-razorpay-event-id"],
   sampleType: "payment.captured",
   sample: ({ type, id }) => ({

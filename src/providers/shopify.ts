@@ -47,7 +47,7 @@ export const shopify: Provider = {
   type: (request) => header(request, "topic"),
   // One event id can span several subscriptions.
   id: (request) => header(request, "webhook-id"),
-  idScope: (request) => [header(request, "shop-domain"), header(request, "topic"), request.digest()],
+  idScope: (request) => [header(request, "shop-domain"), header(request, "topic")],
   forward: FORWARDED.flatMap((name) => [`x-shopify-${name}`, `shopify-${name}`]),
   knownTypes: KNOWN_TYPES,
   sampleType: "orders/create",

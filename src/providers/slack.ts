@@ -23,9 +23,6 @@ export const slack: Provider = {
   },
   type: (request) => request.json("event", "type") ?? request.field("command") ?? request.json("type"),
   id: (request) => request.json("event_id") ?? request.field("trigger_id") ?? request.json("trigger_id"),
-  // Apps and workspaces share an event's id. Only events are retried, so anything else must be the same throughout.
-  idScope: (request, type) =>
-    request.json("event_id") ? [request.json("api_app_id"), request.json("team_id"), type] : [request.digest()],
   // With delayed events turned on, retries go on for a day.
   retryHours: (request) => (request.header("x-slack-retry-num") ? 25 : undefined),
   sampleType: "app_mention",

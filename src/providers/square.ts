@@ -18,7 +18,6 @@ export const square: Provider = {
   ],
   type: (request) => request.typeAt("type"),
   id: (request) => request.json("event_id"),
-  idScope: (request, type) => [request.json("merchant_id"), type],
   forward: ["square-environment", "square-version"],
   sampleType: "payment.created",
   sample: ({ type, id }) => ({ json: { type, event_id: id, data: {} } }),

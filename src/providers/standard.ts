@@ -72,6 +72,7 @@ export const standard: Provider = {
     });
   },
   type: (request) => request.typeAt("type") ?? request.typeAt("event_type") ?? none.type(request),
+  hasFreeTypes: true,
   id: (request) => request.header(`${familyOf(request)}-id`),
   sampleType: "user.created",
   sample: ({ type, id, nowMs }) => ({

@@ -34,6 +34,8 @@ export const stripe: Provider = {
   ],
   type: (request) => request.typeAt("type"),
   id: (request) => request.json("id"),
+  // `pending_webhooks` changes between tries.
+  repeatsMayDiffer: true,
   knownTypes: KNOWN_TYPES,
   sampleType: "invoice.created",
   sample: ({ type, id, nowMs }) => ({

@@ -1,4 +1,4 @@
-import { type Provider, sameBody } from "./common/provider.ts";
+import type { Provider } from "./common/provider.ts";
 import { token } from "./signatures/algorithms.ts";
 import { inHeader } from "./signatures/slots.ts";
 
@@ -22,8 +22,6 @@ export const telegram: Provider = {
     return undefined;
   },
   id: (request) => request.json("update_id"),
-  // Each bot counts its own updates, and starts afresh after a quiet week.
-  idScope: sameBody,
   sampleType: "message",
   sample: ({ type, id }) => ({ json: { update_id: Number.parseInt(id.slice(0, 8), 16), [type]: { text: "Hello" } } }),
 };

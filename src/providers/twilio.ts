@@ -1,6 +1,6 @@
 import { parse, stringify } from "node:querystring";
 import { formatBytes, KIB } from "../core/limits.ts";
-import { type Provider, PUBLIC_URL, refusing, sameBody } from "./common/provider.ts";
+import { type Provider, PUBLIC_URL, refusing } from "./common/provider.ts";
 import { okWith, refuse } from "./common/verdict.ts";
 import { type Incoming, queryOf } from "./reading/incoming.ts";
 import { hmac, sha256 } from "./signatures/algorithms.ts";
@@ -82,7 +82,6 @@ export const twilio: Provider = {
   ],
   type,
   id: (request) => request.header("i-twilio-idempotency-token"),
-  idScope: sameBody,
   reply: okWith("text/xml", "<Response/>"),
   sampleType: "message.delivered",
   sample({ type, id }) {

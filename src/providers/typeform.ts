@@ -1,4 +1,4 @@
-import { type Provider, sameBody, words } from "./common/provider.ts";
+import { type Provider, words } from "./common/provider.ts";
 import { bodyHmac } from "./signatures/shared-schemes.ts";
 
 export const typeform: Provider = {
@@ -11,7 +11,6 @@ export const typeform: Provider = {
   notes: ["The scheme and fields are known from third parties only."],
   type: (request) => request.typeAt("event_type"),
   id: (request) => request.json("event_id"),
-  idScope: sameBody,
   knownTypes: words("form_response form_response_partial"),
   sampleType: "form_response",
   sample: ({ type, id }) => ({ json: { event_id: id, event_type: type, form_response: {} } }),

@@ -49,6 +49,17 @@ const [ONE, TWO] = [{ n: 1 }, { n: 2 }];
 test.each([
   ["github", "hooks", at("x-github-hook-id", { "x-github-delivery": "d" })],
   ["github", "bodies", under({ "x-github-delivery": "d", "x-github-hook-id": "1" }, ONE, TWO)],
+  ["github", "bodies without a hook", under({ "x-github-delivery": "d" }, ONE, TWO)],
+  ["github", "events", at("x-github-event", { "x-github-delivery": "d" })],
+  ["none", "bodies", under({ "webhook-id": "d" }, ONE, TWO)],
+  ["hmac", "bodies", under({ "webhook-id": "d" }, ONE, TWO)],
+  ["standard", "types", under({}, { type: "a" }, { type: "b" })],
+  ["polar", "bodies", under({}, ONE, TWO)],
+  ["twitch", "bodies", under({}, ONE, TWO)],
+  ["vercel", "bodies", under({}, { id: "d", ...ONE }, { id: "d", ...TWO })],
+  ["square", "bodies", under({}, { event_id: "d", ...ONE }, { event_id: "d", ...TWO })],
+  ["slack", "bodies", under({}, slack(ONE), slack(TWO))],
+  ["linear", "changes", under({ "linear-delivery": "d" }, linear({ createdAt: "1" }), linear({ createdAt: "2" }))],
   ["gitlab", "bodies", under({}, ONE, TWO)],
   ["bitbucket", "hooks", at("x-hook-uuid", { "x-request-uuid": "d" })],
   ["bitbucket", "events", at("x-event-key", { "x-request-id": "d" })],
@@ -75,6 +86,16 @@ test.each([
 ])("%s: two %s under one id both go, and each one's retry is a repeat", (provider, _what, [first, second]) => {
   expect(judgeSigned(provider, ...first).eventId).toBe(judgeSigned(provider, ...second).eventId);
   expect([isRepeat(provider, first, second), isRepeat(provider, second, second)]).toEqual([false, true]);
+});
+
+test.each([
+  ["stripe", "pending_webhooks"],
+  ["intercom", "delivery_attempts"],
+  ["paddle", "notification_id"],
+  ["hubspot", "attemptNumber"],
+])("%s: a retry with another %s is a repeat", (provider, name) => {
+  const [first, second] = [1, 2].map((n) => [{ id: "d", event_id: "d", eventType: "a", eventId: 1, [name]: n }]);
+  expect(isRepeat(provider, first, second)).toBe(true);
 });
 
 test("linear: a retry is a repeat with a new time, and a replay with a new id", () => {

@@ -77,12 +77,13 @@ function accept(provider: Provider, request: Incoming): VerifiedEvent {
   }
   const type = printable(provider.type(request) ?? "") || "unknown";
   const eventId = bounded(provider.id?.(request));
-  const scope = eventId === null ? undefined : provider.idScope?.(request, type);
+  const scope = eventId === null ? [] : (provider.idScope?.(request, type) ?? []);
+  if (eventId !== null && !provider.repeatsMayDiffer) scope.push(request.digest());
   return {
     kind: "event",
     type,
     eventId,
-    idScope: scope ? sha256([JSON.stringify(scope)]).toString("base64url", 0, 12) : null,
+    idScope: scope.length > 0 ? sha256([JSON.stringify(scope)]).toString("base64url", 0, 12) : null,
     replayKey: provider.replayKey?.(request) ?? null,
     contentType: sendable("content-type") ?? null,
     headers,

@@ -49,10 +49,14 @@ export interface Provider {
   type(request: Incoming): string | undefined;
   /** Each stands for itself and every type below it. Absent where the provider's types are open-ended. */
   knownTypes?: string[];
+  /** Where any sender may be behind it, whose types may even hold spaces. */
+  hasFreeTypes?: true;
   /** The same for a repeat. Absent where the provider has no such thing. */
   id?(request: Incoming): string | undefined;
-  /** Where different events may share an id: what tells them apart, and is the same for a repeat. */
-  idScope?(request: Incoming, type: string): (string | undefined)[] | undefined;
+  /** What else tells apart events that share an id, and is the same for a repeat. */
+  idScope?(request: Incoming, type: string): (string | undefined)[];
+  /** Without this, another body under the same id is another event. */
+  repeatsMayDiffer?: true;
   /** Where the id is not signed: something signed that only a replay shares, under whatever id it comes. */
   replayKey?(request: Incoming): string;
   /**
@@ -77,9 +81,6 @@ export function schemeOf({ scheme }: Signing, secret: string, settings: Settings
 }
 
 export const words = (text: string): string[] => text.split(/\s+/);
-
-/** For providers that retry the same bytes: another body under the same id is another event. */
-export const sameBody = (request: Incoming): string[] => [request.digest()];
 
 /** For a `problem`: refuses another of the provider's keys, which is easily taken for the secret. */
 export const refusing = (form: RegExp, problem: string) => (secret: string) =>

@@ -21,6 +21,7 @@ export class Incoming {
   readonly #headers: Headers;
   #inflated: Buffer | typeof TOO_LARGE | undefined;
   #text: Buffer | undefined;
+  #digest: string | undefined;
   #json: JsonEvents | undefined;
   /** Each secret, before and after compression, may ask for a signature in the body. */
   #found = new Map<string, string | undefined>();
@@ -94,7 +95,8 @@ export class Incoming {
   }
 
   digest(): string {
-    return sha256([this.text()]).toString("hex");
+    this.#digest ??= sha256([this.text()]).toString("hex");
+    return this.#digest;
   }
 
   /** An id for providers that send none. Equal bodies are one event only if they hold its own time or id. */
