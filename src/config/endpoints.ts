@@ -109,7 +109,7 @@ export async function createEndpoint(
   };
   const insert = async () => {
     await checkSubscription(deps, caller, blank, fields);
-    const keys: KeyRing = [newKey(fields.signature ?? "hmac", deps.random, fields.secret)];
+    const keys: KeyRing = [newKey(fields.signature ?? "hmac", deps.random, fields.secret, false)];
     const endpoint = {
       ...blank,
       ...plainColumns(blank, fields, now),

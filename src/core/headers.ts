@@ -35,7 +35,7 @@ export function parseCustomHeaders(
     if (!NAME.test(name)) throw refuse("This is not a valid header name. A name has no spaces, colon or value.");
     if (RESERVED.test(lower)) throw refuse("Hookline or the transport sets this header; it cannot be replaced.");
     if (seen.has(lower)) throw refuse("This header is given twice. Header names ignore case.");
-    const value = isMask(field, text) ? storedValues.get(lower) : text.trim();
+    const value = isMask(field, text, storedValues.has(lower)) ? storedValues.get(lower) : text.trim();
     if (!VALUE.test(text)) throw refuse("A header value takes printable ASCII only, with no line breaks.");
     seen.add(lower);
     if (value === undefined) throw refuse("The value is a mask, but no value is stored under this name.");

@@ -9,14 +9,17 @@ export const MASK = "********";
  */
 const PART_OF_MASK = /[*•●]{4}|^\*{3}|\*{3}$|^\*+$/;
 
-/** Refuses a mask that was typed into or partly deleted, which would otherwise be stored as the secret. */
-export function refuseEditedMask(field: string, text: string): void {
-  if (text === MASK || !PART_OF_MASK.test(text.trim())) return;
+/**
+ * Refuses a mask that was typed into or partly deleted, which would otherwise be stored as the secret.
+ * Where no value is stored, no mask was shown, so what looks like a part of one is the user's own text.
+ */
+export function refuseEditedMask(field: string, text: string, isStored: boolean): void {
+  if (text === MASK || !(text.includes(MASK) || (isStored && PART_OF_MASK.test(text.trim())))) return;
   throw invalid(field, `The value holds part of a mask. Give the whole new value, or ${MASK} to keep the stored one.`);
 }
 
 /** For a value that need not be a secret, such as a header's, where one asterisk is a wildcard. Throws for an edited mask. */
-export function isMask(field: string, text: string): boolean {
-  if (text.trim() !== "*") refuseEditedMask(field, text);
+export function isMask(field: string, text: string, isStored: boolean): boolean {
+  if (text.trim() !== "*") refuseEditedMask(field, text, isStored);
   return text === MASK;
 }

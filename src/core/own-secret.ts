@@ -28,15 +28,15 @@ function decode(encoded: string, prefix: string): Buffer {
 }
 
 /** The HMAC key, or the Ed25519 seed. */
-export function keyOfSecret(pasted: string, isEd25519: boolean): Buffer {
-  if (isMask("secret", unwrap(pasted)))
+export function keyOfSecret(pasted: string, isEd25519: boolean, replaces: boolean): Buffer {
+  if (isMask("secret", unwrap(pasted), replaces))
     throw refuse("This is a mask. Give the secret itself, or none to have one made.");
   if (pasted.includes("-----BEGIN "))
     throw refuse("This is a PEM key. A secret is text, or whsec_ or whsk_ and base64.");
   const problem = pasteProblem(pasted, false);
   if (problem) throw refuse(problem);
   const { prefix, text } = read(pasted);
-  if (!prefix && /(?<!\w)wh(sec|sk|pk)_/i.test(text)) {
+  if (!prefix && /^\W*wh(sec|sk|pk)_/i.test(text)) {
     throw refuse("Give the secret alone, with nothing before its prefix, and the prefix in lower case.");
   }
   if (isEd25519) {
@@ -62,7 +62,7 @@ function looksLikeBase64(text: string): boolean {
 export function doubtAbout(pasted: string | undefined): SecretDoubt | null {
   const { prefix, text } = read(pasted ?? "");
   if (prefix) return null;
-  if (text !== unwrap(text)) return "wrapped";
+  if (text !== unwrap(text) || /\Wwhsec_/.test(text)) return "wrapped";
   return looksLikeBase64(text) ? "base64" : null;
 }
 
@@ -70,5 +70,5 @@ const IF_MEANT = "If it is meant as it is, give it in its whsec_ form to end thi
 
 export const DOUBTS: Record<SecretDoubt, string> = {
   base64: `The secret looks like base64 but has no whsec_ prefix, so its text is the key. If the receiver decodes it, give it again with whsec_ before it. ${IF_MEANT}`,
-  wrapped: `The secret is used as text, with the white space, quotes or variable name around it. If those came along by mistake, give it again without them. ${IF_MEANT}`,
+  wrapped: `The secret is used as text, with the white space, quotes or name around it. If those came along by mistake, give it again without them. ${IF_MEANT}`,
 };

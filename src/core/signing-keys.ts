@@ -23,9 +23,9 @@ const MOST_KEYS = 10;
 const PKCS8_ED25519 = Buffer.from("302e020100300506032b657004220420", "hex");
 
 /** From the user's own secret, in either form, or else at random. */
-export function newKey(kind: Signature, random: Random, secret?: string): SigningKey {
+export function newKey(kind: Signature, random: Random, secret?: string, replaces = true): SigningKey {
   const generate = () => (kind === "hmac" ? Buffer.from(random.hex(24)) : Buffer.from(random.hex(32), "hex"));
-  const bytes = secret === undefined ? generate() : keyOfSecret(secret, kind === "ed25519");
+  const bytes = secret === undefined ? generate() : keyOfSecret(secret, kind === "ed25519", replaces);
   return { kind, key: bytes.toString("base64"), expiresAt: null };
 }
 

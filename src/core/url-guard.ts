@@ -59,12 +59,14 @@ export function parseTargetUrl(given: string, rules: UrlRules, field: string, st
   if (problem) throw refuse(problem);
   // Otherwise anyone who may edit the URL could have a password that they cannot read sent to their own host.
   const kept = stored && originOf(stored.url) === originOf(given) ? stored : undefined;
-  const text = unmaskQuery(given, field, kept?.url);
+  const text = unmaskQuery(given, field, kept?.url, stored?.url);
   const url = new URL(text);
   if (!url.username && !url.password) return { url: /[\s\p{Cc}]/u.test(text) ? url.href : text, credentials: null };
 
   const parts = [url.username, url.password].map((part, index) => {
-    const value = isMask(field, percentDecode(part)) ? kept?.credentials?.split(":")[index] : part;
+    const value = isMask(field, percentDecode(part), Boolean(stored?.credentials))
+      ? kept?.credentials?.split(":")[index]
+      : part;
     if (value !== undefined) return value;
     throw refuse(
       "Masked credentials are kept only for the same host. Give the URL's user and password again, or remove them.",

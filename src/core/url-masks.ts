@@ -24,13 +24,14 @@ export const maskQuery = (url: string): string =>
     .map((piece) => (piece.length > 1 ? labelOf(piece) + MASK : piece))
     .join("");
 
-/** Puts the values of `stored` in place of masks: by name, and in order where a name comes twice. */
-export function unmaskQuery(url: string, field: string, stored = ""): string {
+/** Puts the values of `stored` in place of masks: by name, and in order where a name comes twice. `shown` is the URL before, on any host. */
+export function unmaskQuery(url: string, field: string, stored = "", shown = stored): string {
   const unused = piecesOf(stored);
   const nameOf = (piece: string) => labelOf(piece).replace("?", "&");
+  const shownNames = new Set(piecesOf(shown).map(nameOf));
   const pieces = piecesOf(url).map((piece) => {
     const same = unused.findIndex((each) => each.slice(1) === piece.slice(1));
-    if (same === -1 && !isMask(field, valueIn(piece))) return piece;
+    if (same === -1 && !isMask(field, valueIn(piece), shownNames.has(nameOf(piece)))) return piece;
     const index = same === -1 ? unused.findIndex((each) => nameOf(each) === nameOf(piece)) : same;
     if (index === -1)
       throw invalid(field, "The URL holds a mask, but no such value is stored for this host. Enter it.");

@@ -92,7 +92,6 @@ test.for([`${MASK}new-value-of-some-length`, `new-value-of-some-length${MASK}`, 
       ["PATCH", path, { secret: edited }],
       ["POST", `${path}/rotate-secret`, { secret: edited }],
       ["POST", `${CALLBACK_SECRET}/rotate`, { secret: edited }],
-      ["POST", "/v1/callbacks", { webhook_url: `https://u:${edited}@receiver.example.com/`, dry_run: true }],
     ]) {
       expect((await hookline.refuses(422, ...request)).message).toContain("mask");
     }

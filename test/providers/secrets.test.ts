@@ -20,6 +20,7 @@ const PASTES = [
   (secret) => `secret = ${secret}`,
   (secret) => `  "webhookSecret": "${secret}",`,
   (secret) => `Signing secret: ${secret}`,
+  (secret) => `Secret\t${secret}`,
   (secret) => `${secret.slice(0, 20)}\r\n  ${secret.slice(20)}`,
 ];
 
@@ -82,6 +83,11 @@ test.each([
   ["github", "A_SECRET=abcdefgh\nB_SECRET=ijklmnop", "several lines"],
   ["github", 'A_SECRET="abcdefgh"\nB_SECRET = "ijklmnop"', "several lines"],
   ["github", "# GitHub\nA_SECRET=abcdefgh", "several lines"],
+  ["stripe", `Signing secret\n${SECRET}`, "several lines"],
+  ["stripe", `${SECRET}.`, "stray character"],
+  ["stripe", `Ready! Your webhook signing secret is ${SECRET} (^C to quit)`, "Other text"],
+  ["github", '{"secret":"abcdefgh"}', "JSON"],
+  ["github", "Production\tabcdefgh", "tab"],
   ["github", "GITHUB_SECRET=", "no value"],
   ["github", "$GITHUB_SECRET", "placeholder"],
   ["github", "<your secret>", "placeholder"],

@@ -39,7 +39,7 @@ type VerificationFields = { secret?: string | null; overlapSeconds?: number } & 
 };
 
 function unmasked(field: string, given: string | null | undefined, stored: string | null): string | null {
-  if (given) refuseEditedMask(field, given);
+  if (given) refuseEditedMask(field, given, stored !== null);
   if (given === MASK && stored === null) throw invalid(field, "The value is a mask, but no value is stored.");
   return given === undefined || given === MASK ? stored : given;
 }
