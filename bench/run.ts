@@ -8,7 +8,7 @@ import { idleLatency, isolation } from "./measures/latency.ts";
 import { neighbours } from "./measures/neighbours.ts";
 import { acknowledgement, relay } from "./measures/relay.ts";
 import { largeBacklog, largeLog } from "./measures/scale.ts";
-import { batches, throughput } from "./measures/throughput.ts";
+import { batches, slowReceiver, throughput } from "./measures/throughput.ts";
 import { width } from "./measures/width.ts";
 import { startReceiver } from "./receiver.ts";
 import { startServer } from "./server.ts";
@@ -16,6 +16,7 @@ import { hookline, startBullMq, startYardsticks } from "./systems.ts";
 import { HEADINGS, markdownHead, markdownRow } from "./table.ts";
 
 const USUAL = {
+  slow: slowReceiver,
   throughput,
   batches,
   latency: idleLatency,

@@ -67,7 +67,7 @@ export async function startYardsticks(state) {
 }
 
 /** Null if there is no `redis-server`. */
-export async function startBullMq(directory) {
+export async function startBullMq(directory, concurrency = 64) {
   if (spawnSync("redis-server", ["--version"]).error) return null;
   mkdirSync(directory, { recursive: true });
   const port = String(await freePort(0));
@@ -81,7 +81,7 @@ export async function startBullMq(directory) {
     redis.stdout.on("data", (text) => String(text).includes("Ready to accept") && ready());
     redis.once("exit", () => fail(new Error("redis-server did not start.")));
   });
-  const service = fork(join(here("yardsticks"), "bullmq-service.ts"), [port]);
+  const service = fork(join(here("yardsticks"), "bullmq-service.ts"), [port, String(concurrency)]);
   const [door] = await once(service, "message");
   const batch = batchOf({});
   return {

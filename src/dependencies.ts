@@ -25,6 +25,7 @@ export interface Env extends Variables {
   QUEUE: Queue<RouteTask>;
   ENDPOINT: { getByName(name: string): EndpointStub };
   ROUTER?: { getByName(name: string): RouterStub };
+  SENDER?: { getByName(name: string): Pick<Fetcher, "fetch"> };
   ASSETS?: Fetcher;
   EMAIL?: SendEmail;
   ANALYTICS?: AnalyticsEngineDataset;
@@ -47,6 +48,7 @@ export interface Dependencies extends Platform {
   bucket: R2Bucket;
   queue: Env["QUEUE"];
   routers: Env["ROUTER"];
+  senders: Env["SENDER"];
   assets: Env["ASSETS"];
   email: Env["EMAIL"];
   analytics: Env["ANALYTICS"];
@@ -61,7 +63,15 @@ export type Needs<Name extends keyof Dependencies> = Pick<Dependencies, Name>;
 
 export function createDependencies(env: Env, platform: Platform): Dependencies {
   const { clock, random, logger } = platform;
-  const { BODIES: bucket, QUEUE: queue, ROUTER: routers, ASSETS: assets, EMAIL: email, ANALYTICS: analytics } = env;
+  const {
+    BODIES: bucket,
+    QUEUE: queue,
+    ROUTER: routers,
+    SENDER: senders,
+    ASSETS: assets,
+    EMAIL: email,
+    ANALYTICS: analytics,
+  } = env;
   const settings = readSettings(env);
   const db = openConfig(env.DB);
   const install = new Install(db);
@@ -70,7 +80,7 @@ export function createDependencies(env: Env, platform: Platform): Dependencies {
     platform.waitUntil(work.catch((error: unknown) => fault(name, error)));
   return {
     ...platform,
-    ...{ settings, db, install, bucket, queue, routers, assets, email, analytics, fault, inBackground },
+    ...{ settings, db, install, bucket, queue, routers, senders, assets, email, analytics, fault, inBackground },
     ids: new Ids(clock, random),
     vault: new Vault(settings.encryptionKeys, random),
     log: openMessageLog({ dbs: new Databases(env), install, bucket, clock, random, fault, inBackground }),

@@ -1,5 +1,6 @@
 import { HooklineError } from "./core/errors.ts";
 import { defineEndpointObject } from "./delivery/object.ts";
+import { defineSenderObject } from "./delivery/sender-object.ts";
 import { createDependencies, type Dependencies, type Env } from "./dependencies.ts";
 import { createApp } from "./http/app.ts";
 import { errorResponse } from "./http/errors.ts";
@@ -39,6 +40,7 @@ export function createWorker(platform: Platform) {
   return {
     handlers,
     EndpointObject,
+    SenderObject: defineSenderObject(dependenciesFor),
     RouterObject: defineRouterObject(dependenciesFor),
     Publisher: definePublisher(dependenciesFor),
   };

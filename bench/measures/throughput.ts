@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { drive, mapValues, medians } from "../load.ts";
-import { BATCH } from "../systems.ts";
+import { BATCH, startBullMq } from "../systems.ts";
 import { atLeast, untargeted, whole } from "../table.ts";
 
 /** Lets a system finish logging before the next one is timed. */
@@ -16,6 +17,30 @@ const CASES = [
   { label: "one endpoint", endpoints: 1, messages: 4000, batches: 100, overTextbook: 2.5 },
   { label: "ten endpoints", endpoints: 10, messages: 1000, batches: 20, overTextbook: 3.5 },
 ];
+
+/** One run for each, from the first publish, so the time that an endpoint takes to widen counts. */
+export async function* slowReceiver({ directory, product, receiver, chart }) {
+  for (const { concurrency, messages, target } of [
+    { concurrency: 256, messages: 20_000, target: 1000 },
+    { concurrency: 64, messages: 20_000, target: 270 },
+  ]) {
+    const urls = receiver.urls("slow", 1);
+    const { sendBatch } = await product.project(urls, { max_concurrency: concurrency });
+    const bars = { hookline: await rate(receiver, messages, messages / BATCH, sendBatch) };
+    const bullmq = await startBullMq(join(directory, `redis-${concurrency}`), concurrency);
+    if (bullmq)
+      bars.BullMQ = await rate(receiver, messages, messages / BATCH, bullmq.batches(urls)).finally(bullmq.stop);
+    chart.push({ label: `a 200 ms receiver, ${concurrency} at a time`, bars });
+    const measure = `Deliveries a second to a 200 ms receiver, ${concurrency} at a time: Hookline / BullMQ`;
+    yield atLeast(
+      measure,
+      `${whole(bars.hookline)} / ${bullmq ? whole(bars.BullMQ) : "skipped"}`,
+      bars.hookline,
+      target,
+      "",
+    );
+  }
+}
 
 export async function* throughput({ product, yardsticks, receiver, chart }) {
   for (const { label, endpoints, messages, overTextbook } of CASES) {

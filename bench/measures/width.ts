@@ -60,10 +60,6 @@ export async function* width(bench) {
   yield row("One message to 500 new endpoints", await receiver.time(500, () => wide.send()));
   yield untargeted("Deliveries a second, 500 endpoints", whole(await rate(receiver, 20_000, 40, () => wide.send())));
   const slow = await product.project(receiver.urls("slow", 1));
-  yield untargeted(
-    "Deliveries a second, one 200 ms receiver",
-    fixed(await rate(receiver, 100, 100, () => slow.send())),
-  );
   const large = JSON.stringify({
     type: "large",
     payload: Array.from({ length: 1000 }, (_, n) => payload(n)).slice(0, 990),

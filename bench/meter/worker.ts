@@ -58,7 +58,7 @@ const worker = createWorker({
   fetch: (url, init) => traced("attempt", platform.fetch(url, init)),
 });
 
-export const { RouterObject } = worker;
+export const { RouterObject, SenderObject } = worker;
 
 export class EndpointObject extends worker.EndpointObject {
   #active = 0;

@@ -13,7 +13,7 @@ async function deliver({ data: { id, url, body } }) {
   const signature = createHmac("sha256", SECRET).update(`${id}.${timestamp}.${body}`).digest("base64");
   await post(url, body, { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` });
 }
-new Worker("webhooks", deliver, { connection, concurrency: 64 });
+new Worker("webhooks", deliver, { connection, concurrency: Number(process.argv[3]) });
 
 const server = createServer(async (request, response) => {
   const urls = new URL(request.url, "http://localhost").searchParams.getAll("to");

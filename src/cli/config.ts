@@ -25,20 +25,30 @@ export function databasesOf(config: Config) {
   }));
 }
 
-/** A copy of wrangler.toml from before the router still works, so what it lacks is only a warning. */
-export function warnOfMissingRouter({ configPath, durable_objects, migrations }: Config) {
+const NEWER_OBJECTS = { ROUTER: "RouterObject", SENDER: "SenderObject" };
+
+/** A copy of wrangler.toml from before these objects still works, so what it lacks is only a warning. */
+export function warnOfMissingObjects({ configPath, durable_objects, migrations }: Config) {
   let version = 2;
   while (migrations.some(({ tag }) => tag === `v${version}`)) version++;
+  const unbound = Object.entries(NEWER_OBJECTS).filter(
+    ([name]) => !durable_objects.bindings.some((each) => each.name === name),
+  );
+  const unmigrated = Object.values(NEWER_OBJECTS).filter(
+    (name) => !migrations.some((each) => each.new_sqlite_classes?.includes(name)),
+  );
   const missing = [
-    !durable_objects.bindings.some(({ name }) => name === "ROUTER") &&
-      '[[durable_objects.bindings]]\nname = "ROUTER"\nclass_name = "RouterObject"',
-    !migrations.some(({ new_sqlite_classes }) => new_sqlite_classes?.includes("RouterObject")) &&
-      `[[migrations]]\ntag = "v${version}"\nnew_sqlite_classes = ["RouterObject"]`,
-  ].filter(Boolean);
+    ...unbound.map(
+      ([name, className]) => `[[durable_objects.bindings]]\nname = "${name}"\nclass_name = "${className}"`,
+    ),
+    ...(unmigrated.length > 0
+      ? [`[[migrations]]\ntag = "v${version}"\nnew_sqlite_classes = ["${unmigrated.join('", "')}"]`]
+      : []),
+  ];
   if (missing.length === 0) return;
-  note(`warning: ${configPath} lacks the ROUTER binding or its migration.
-Hookline works without the binding, but a project with many endpoints can then delay others.
-Add these lines at the end of the file. If its main is an entry of your own, export RouterObject from that too.
+  note(`warning: ${configPath} lacks the ROUTER or SENDER binding, or their migration.
+Hookline works without them, but a project with many endpoints can then delay others, and no endpoint gets more than five
+requests at a time. Add these lines at the end of the file. If its main is an entry of your own, export the classes from that too.
 
 ${missing.join("\n\n")}
 `);

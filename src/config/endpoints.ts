@@ -22,7 +22,10 @@ import { untilSaved } from "./until-saved.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "ids" | "log" | "random" | "settings" | "vault">;
 
-type PlainFields = Pick<Endpoint, "uid" | "metadata" | "description" | "policy" | "rateLimit" | "notifyEmail"> &
+type PlainFields = Pick<
+  Endpoint,
+  "uid" | "metadata" | "description" | "policy" | "rateLimit" | "maxConcurrency" | "notifyEmail"
+> &
   Interests;
 
 export interface EndpointFields extends Partial<PlainFields>, AddressFields {
@@ -33,6 +36,9 @@ export interface EndpointFields extends Partial<PlainFields>, AddressFields {
 
 /** Far longer, and far more, than routing is ever behind. */
 const KEPT_OFF_PERIODS = { ms: 7 * DAY, count: 1000 };
+
+/** Its connection is to its own object, so no sender can help. */
+export const LISTENER_CONCURRENCY = 5;
 
 export interface OwnedEndpoint {
   endpoint: Endpoint;
@@ -92,6 +98,7 @@ export async function createEndpoint(
     headerNames: [],
     policy: null,
     rateLimit: null,
+    maxConcurrency: 64,
     signature: "hmac",
     notifyEmail: null,
     sealed: "",
@@ -153,6 +160,9 @@ export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: E
     }
     if (before.expiresAt !== null && fields.url !== undefined) {
       throw invalid("url", "Only the listen command decides where a listener's requests go.");
+    }
+    if (before.expiresAt !== null && (fields.maxConcurrency ?? 0) > LISTENER_CONCURRENCY) {
+      throw invalid("maxConcurrency", `A listener takes at most ${LISTENER_CONCURRENCY} requests at a time.`);
     }
     await checkSubscription(deps, caller, before, fields);
     const now = deps.clock.now();

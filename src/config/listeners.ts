@@ -5,7 +5,7 @@ import { LISTENER_KEY_HEADER } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Caller } from "./access.ts";
 import { ADMIN_KEY, assignListener, extendListener, listenersExpiredBy } from "./endpoints.queries.ts";
-import { createEndpoint, deleteEndpoint, type EndpointFields, getEndpoint } from "./endpoints.ts";
+import { createEndpoint, deleteEndpoint, type EndpointFields, getEndpoint, LISTENER_CONCURRENCY } from "./endpoints.ts";
 import type { Project } from "./schema.ts";
 
 type Deps = Needs<"callObject" | "clock" | "db" | "fault" | "ids" | "log" | "random" | "settings" | "vault">;
@@ -22,6 +22,7 @@ export function createListener(deps: Deps, caller: Caller, project: Project, fie
     url: "listener://laptop",
     description: "hookline listen",
     eventTypes: ["*"],
+    maxConcurrency: LISTENER_CONCURRENCY,
     expiresAt: nextExpiry(deps),
   };
   return createEndpoint(deps, caller, project, fields, fixed);

@@ -85,6 +85,8 @@ export const endpoints = sqliteTable(
     headerNames: json<string[]>("header_names").notNull(),
     policy: json<PolicySetting>("policy"),
     rateLimit: integer("rate_limit"),
+    /** The default is for endpoints from before this could be set. */
+    maxConcurrency: integer("max_concurrency").notNull().default(5),
     signature: text("signature").$type<Signature>().notNull(),
     notifyEmail: text("notify_email"),
     sealed: text("sealed").notNull(),

@@ -12,7 +12,7 @@ export async function readTarget(db: ConfigDb, target: string): Promise<TargetCo
     const account = await findAccount(db, callbacksOf);
     if (!account?.sealed) return null;
     const { id: accountId, version, sealed } = account;
-    const fixed = { projectId: null, url: null, rateLimit: null, paused: false, activation: 0 };
+    const fixed = { projectId: null, url: null, rateLimit: null, maxConcurrency: 5, paused: false, activation: 0 };
     const unused = { offPeriods: [], isCustomerUrl: false, listenerKey: null };
     return { kind: "callback", version, accountId, sealed, policy: PRESETS.standard, ...fixed, ...unused };
   }
@@ -24,6 +24,7 @@ export async function readTarget(db: ConfigDb, target: string): Promise<TargetCo
     kind: endpoint.expiresAt === null ? "endpoint" : "listener",
     policy: resolvePolicy(found.project.policy, endpoint.policy),
     paused: endpoint.pausedAt !== null,
+    maxConcurrency: endpoint.maxConcurrency,
     offPeriods: endpoint.offPeriods,
     isCustomerUrl: endpoint.isCustomerUrl,
     listenerKey: endpoint.listenerKey,

@@ -16,6 +16,7 @@ export const LIMITS = {
   subscriptionBytes: 32 * KIB,
   projectSubscriptionBytes: MIB,
   deliverAheadMs: 7 * DAY,
+  concurrency: 256,
   customHeaders: 32,
   metadataEntries: 50,
   metadataBytes: 4 * KIB,

@@ -33,6 +33,7 @@ export interface TargetConfig {
   sealed: string;
   policy: Policy;
   rateLimit: number | null;
+  maxConcurrency: number;
   paused: boolean;
   /** Rises each time the owner switches the endpoint on, which clears its streak. */
   activation: number;

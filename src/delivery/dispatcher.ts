@@ -1,5 +1,6 @@
 import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import type { Attempt } from "../core/delivery.ts";
+import { CONNECTIONS } from "../core/limits.ts";
 import { endpointIdOf, type OutgoingMessage } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
 import type { TargetConfig } from "../core/target.ts";
@@ -7,16 +8,21 @@ import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
 import { makeAttempt, type Outcome } from "../destinations/attempt.ts";
 import { ANSWER_BODY_MS, type OpenTarget } from "../destinations/destination.ts";
+import { Concurrency, OWN_SENDS } from "./concurrency.ts";
 import { type Delivery, triggerOf } from "./delivery.ts";
 import type { Lease } from "./leases.ts";
 import { RATE_WINDOW_MS, RateWindow } from "./pace.ts";
 import type { DeliveryQueue } from "./queue.ts";
+import type { SendOrder } from "./sender-object.ts";
+import { Senders, START_MS } from "./senders.ts";
 
 /** A lease runs this much longer than one send can take, so that the sends of the next moments can share it. */
 const LEASE_SLACK_MS = 2 * SECOND;
 /** For a slot to come free and for the attempt itself, each with the longest timeout. */
 const LONGEST_WAIT_MS = 70 * SECOND;
 const LEASE_SIZES = { least: 8, most: 128 };
+
+const longestSendMs = ({ policy }: TargetConfig) => policy.timeout_seconds * SECOND + ANSWER_BODY_MS;
 
 /** Keeps the object's slots filled: it leases due deliveries, sends them to the destination, and settles them. */
 export class Dispatcher {
@@ -27,15 +33,39 @@ export class Dispatcher {
   #held: { lease: Lease; size: number; unstarted: Delivery[] } | undefined;
   #leaseSize = LEASE_SIZES.least;
   #open: OpenTarget | undefined;
+  /** How many of those in flight the object is sending itself. */
+  #own = 0;
+  #recovering = 0;
+  readonly #senders: Senders;
+  readonly #concurrency = new Concurrency();
   readonly #rate: RateWindow;
   readonly #awaited = new Map<number, (attempt: Attempt | null) => void>();
 
   constructor(
-    private readonly deps: Needs<"clock" | "random" | "vault" | "settings" | "log" | "logger" | "fault" | "analytics">,
+    private readonly deps: Needs<
+      "clock" | "random" | "vault" | "settings" | "log" | "logger" | "fault" | "analytics" | "senders"
+    >,
     private readonly queue: DeliveryQueue,
     private readonly openTarget: (config: TargetConfig) => OpenTarget,
   ) {
-    this.#rate = new RateWindow(Math.min(deps.clock.now() + RATE_WINDOW_MS, queue.state.lease.until));
+    const now = deps.clock.now();
+    const { config, state } = queue;
+    // What an earlier instance may have left under way.
+    const wasWide = config !== null && config.maxConcurrency > OWN_SENDS;
+    const startBy = wasWide ? Math.min(now + START_MS, state.lease.until - longestSendMs(config)) : 0;
+    this.#senders = new Senders(deps, startBy);
+    this.#rate = new RateWindow(Math.min(Math.max(now, startBy) + RATE_WINDOW_MS, state.lease.until));
+  }
+
+  /** How many requests it may have in flight now. */
+  get limit(): number {
+    const { config } = this.queue;
+    return config ? this.#concurrency.limit(config) : OWN_SENDS;
+  }
+
+  /** Resolves once nothing can start any more that was given to a sender before now. */
+  allStarted(): Promise<void> {
+    return this.#senders.allStarted();
   }
 
   get isBusy(): boolean {
@@ -75,27 +105,50 @@ export class Dispatcher {
       for (const resolve of this.#awaited.values()) resolve(null);
       return Infinity;
     }
-    const endsBy = now + config.policy.timeout_seconds * SECOND + ANSWER_BODY_MS;
-    while (this.#inFlight.size < queue.state.concurrency) {
-      if (this.#held && endsBy > this.#held.lease.until) this.#giveBack();
+    if (!this.isBusy) this.#concurrency.resume(now);
+    try {
+      return this.#startSends(open, now, wake);
+    } finally {
+      this.#senders.flush(open, wake);
+    }
+  }
+
+  #startSends(open: OpenTarget, now: number, wake: () => void): number {
+    const { queue, limit } = this;
+    const { config } = open;
+    const senders = this.#senders;
+    const isWide = limit > OWN_SENDS;
+    const endsBy = now + longestSendMs(config) + (isWide ? START_MS : 0);
+    for (;;) {
       if (!this.#held?.unstarted.length && queue.nextDueAt > now) return queue.nextDueAt;
       const allowedAt = this.#rate.nextAt(config.rateLimit, now);
       if (allowedAt > now) return allowedAt;
+      // A call to a sender costs about as much as a send, so a few slots stay empty until one call can fill them.
+      const worthFilling = senders.isInUse && !senders.hasOpenBatch ? Math.min(CONNECTIONS, Math.ceil(limit / 8)) : 1;
+      if (limit - this.#inFlight.size < worthFilling) {
+        this.#concurrency.noteBacklog();
+        return Infinity;
+      }
+      if (this.#held && endsBy > this.#held.lease.until) this.#giveBack();
       const held = this.#held?.unstarted.length ? this.#held : this.#takeLease(endsBy + LEASE_SLACK_MS);
       const [delivery] = held?.unstarted ?? [];
       if (!held || !delivery) return queue.nextDueAt;
-      if (held.lease.priority === "recover" && !this.#hasRecoverSlot()) return queue.supersededAt(held.lease);
+      if (held.lease.priority === "recover" && !this.#hasRecoverSlot()) {
+        this.#concurrency.noteBacklog();
+        return queue.supersededAt(held.lease);
+      }
+      // The last of the object's connections is left for calls to senders.
+      const bySender = isWide && senders.takes(delivery.message) && (senders.isInUse || this.#own >= OWN_SENDS - 1);
+      if (!(bySender && senders.hasOpenBatch) && this.#own + senders.connections >= OWN_SENDS) return Infinity;
       held.unstarted.shift();
-      if (queue.maySend(held.lease, delivery)) void this.#send(open, held.lease, delivery, now).then(wake);
+      if (queue.maySend(held.lease, delivery)) void this.#send(open, held.lease, delivery, bySender, wake).then(wake);
       else queue.settle(held.lease.id, delivery.message.seq, { kind: "withdrawn" });
     }
-    return Infinity;
   }
 
   /** A recover leaves one slot for new messages, in case its requests are slow. */
   #hasRecoverSlot(): boolean {
-    const recovering = [...this.#inFlight].filter(({ progress }) => progress.replay).length;
-    return recovering < Math.max(1, this.queue.state.concurrency - 1);
+    return this.#recovering < Math.max(1, this.limit - 1);
   }
 
   /** Leases grow while they are used up in time, so that a slow receiver's bodies are not held in memory. */
@@ -115,34 +168,56 @@ export class Dispatcher {
     this.#held = undefined;
   }
 
-  async #send(open: OpenTarget, lease: Lease, delivery: Delivery, now: number): Promise<void> {
+  async #send(open: OpenTarget, lease: Lease, delivery: Delivery, bySender: boolean, wake: () => void): Promise<void> {
     const { deps, queue } = this;
     const { message, progress } = delivery;
-    const report = (error: unknown) =>
-      deps.fault("attempt", error, { target: open.id, message_id: messageId(message) });
-    const answered = open.config.rateLimit === null ? null : this.#rate.take(now);
+    const answered =
+      open.config.rateLimit === null ? null : this.#rate.take(deps.clock.now() + (bySender ? START_MS : 0));
     this.started++;
     this.#inFlight.add(delivery);
-    const outcome = await makeAttempt(deps, open, {
-      message,
-      number: progress.attemptCount + 1,
-      trigger: triggerOf(delivery),
-      openBody: async () => (message.blob === null ? this.#readQueued(message.seq) : deps.log.openBody(message)),
-      isWanted: () => queue.maySend(lease, delivery),
-    }).catch((error: unknown): Outcome => {
-      report(error);
-      return { kind: "not sent", reason: "fault" };
-    });
+    this.#recovering += Number(progress.replay);
+    const sending = { message, number: progress.attemptCount + 1, trigger: triggerOf(delivery) };
+    const outcome = await (bySender
+      ? this.#sendBySender(open, lease, sending, wake)
+      : this.#sendItself(open, lease, delivery, sending));
     this.#inFlight.delete(delivery);
-    answered?.(deps.clock.now());
+    this.#recovering -= Number(progress.replay);
+    const now = deps.clock.now();
+    answered?.(now);
     const attempt = "attempt" in outcome ? outcome.attempt : null;
+    if ("attempt" in outcome && message.origin !== "test")
+      this.#concurrency.observe(outcome.kind, outcome.attempt, open.config, now);
     try {
       queue.settle(lease.id, message.seq, outcome);
       if (attempt) this.#observe(message, attempt);
     } catch (error) {
-      report(error);
+      deps.fault("settle", error, { target: open.id, message_id: messageId(message) });
     }
     if (outcome.kind !== "withdrawn") this.#awaited.get(message.seq)?.(attempt);
+  }
+
+  async #sendItself(open: OpenTarget, lease: Lease, delivery: Delivery, sending: SendOrder["sendings"][number]) {
+    const { message } = delivery;
+    this.#own++;
+    const outcome = await makeAttempt(this.deps, open, {
+      ...sending,
+      openBody: async () => (message.blob === null ? this.#readQueued(message.seq) : this.deps.log.openBody(message)),
+      isWanted: () => this.queue.maySend(lease, delivery),
+    });
+    this.#own--;
+    return outcome;
+  }
+
+  async #sendBySender(
+    open: OpenTarget,
+    lease: Lease,
+    sending: SendOrder["sendings"][number],
+    wake: () => void,
+  ): Promise<Outcome> {
+    const outcome = await this.#senders.send(open, sending, wake);
+    if (!outcome || outcome.kind === "withdrawn") this.#concurrency.withoutSenders(this.deps.clock.now());
+    // A lost sender's request may still be with the receiver.
+    return outcome ?? { kind: "not sent", reason: "fault", notBefore: lease.until };
   }
 
   /** The first byte goes ahead, so that the rest is not in memory until a connection has taken that. */

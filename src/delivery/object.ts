@@ -29,6 +29,7 @@ export type ObjectDeps = Needs<
   | "logger"
   | "fault"
   | "analytics"
+  | "senders"
   | "deliveryMemory"
 > & { publishNotices(notices: Notice[]): Promise<void> };
 
@@ -58,13 +59,17 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
 
     /** Takes messages from the router, which saw the target's configuration at `version`. */
     accept(call: Call, version: number, messages: OutgoingMessage[]) {
-      return this.#serve(call, version, (parts) => admit(this.#deps, parts, messages));
+      return this.#serve(call, version, async (parts) => {
+        await admit(this.#deps, parts, messages);
+        if (messages.some(({ erased }) => erased)) await parts.dispatcher.allStarted();
+      });
     }
 
     /** Reads the configuration afresh. Says whether there is work here that the log gives no sign of. */
     async sync(call: Call): Promise<{ unlogged: boolean }> {
-      const { queue, journal, store, scheduler } = await this.#serve(call, LATEST, (parts) => parts);
+      const { queue, journal, store, scheduler, dispatcher } = await this.#serve(call, LATEST, (parts) => parts);
       this.#listener.follow(queue.config);
+      await dispatcher.allStarted();
       if (scheduler.isWiped) return { unlogged: false };
       const isOwed = store.hasFreshOrResends() || queue.state.recoveries.length > 0;
       return { unlogged: queue.config === null || !journal.isEmpty || isOwed };
@@ -102,10 +107,10 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     }
 
     snapshot(call: Call) {
-      return this.#serve(call, ANY, ({ store, queue: { state } }) => ({
+      return this.#serve(call, ANY, ({ store, dispatcher, queue: { state } }) => ({
         ...store.backlog(),
         recovering: store.count("replay") + sum(state.recoveries, ({ remaining }) => remaining),
-        concurrency: state.concurrency,
+        concurrency: dispatcher.limit,
       }));
     }
 

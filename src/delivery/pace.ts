@@ -1,18 +1,8 @@
 import { SECOND } from "../core/clock.ts";
-import { CONNECTIONS } from "../core/limits.ts";
-import type { Answer } from "../destinations/destination.ts";
-
-/** One of the object's connections is kept for D1, so that the log never waits behind hanging receivers. */
-export const MOST_SENDS = CONNECTIONS - 1;
 
 /** How long a request may take to reach its receiver, as far as the rate limit cares. */
 const TRAVEL_MS = SECOND;
 export const RATE_WINDOW_MS = SECOND + TRAVEL_MS;
-
-export function nextConcurrency(current: number, answer: Answer["kind"]): number {
-  if (answer === "ok") return Math.min(MOST_SENDS, current * 2);
-  return answer === "throttled" ? Math.max(1, Math.floor(current / 2)) : current;
-}
 
 /**
  * Keeps arrivals within a rate in every second. Counting from when requests start would let network jitter bunch them,

@@ -10,7 +10,6 @@ import { KINDS, type TargetConfig } from "../core/target.ts";
 import { stemsFromAlert } from "../core/via.ts";
 import type { Outcome } from "../destinations/attempt.ts";
 import type { Delivery } from "./delivery.ts";
-import { nextConcurrency } from "./pace.ts";
 import type { Transaction } from "./transaction.ts";
 
 export interface Target {
@@ -65,7 +64,7 @@ const whileWaiting = (tx: Transaction, { message, progress }: Delivery): Occasio
   lastError: tx.state.lastError,
 });
 
-/** Only an attempt uses up a retry, or touches the streak and the pace. `used` is the configuration it was made with. */
+/** Only an attempt uses up a retry, or touches the streak. `used` is the configuration it was made with. */
 export function applyOutcome(
   tx: Transaction,
   target: Target,
@@ -77,8 +76,9 @@ export function applyOutcome(
   let { progress } = delivery;
   if (outcome.kind === "withdrawn") return;
   if (outcome.kind === "not sent") {
-    if (hasWork(progress))
-      tx.update(delivery, afterNotSent(progress, outcome.reason, tx.now), { reason: outcome.reason });
+    const next = afterNotSent(progress, outcome.reason, tx.now);
+    const notBefore = Math.max(next.notBefore, outcome.notBefore ?? 0);
+    if (hasWork(progress)) tx.update(delivery, { ...next, notBefore }, { reason: outcome.reason });
     return;
   }
   const { kind, attempt, retryAfterMs } = outcome;
@@ -99,8 +99,6 @@ export function applyOutcome(
     progress = { ...progress, streakOf: tx.state.health.failingSince };
     if (attempt.error !== null) tx.set({ lastError: attempt.error });
   }
-  const concurrency = nextConcurrency(tx.state.concurrency, kind);
-  if (concurrency !== tx.state.concurrency && !isTest) tx.set({ concurrency });
 
   const verdict = {
     succeeded: kind === "ok",

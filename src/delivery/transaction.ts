@@ -4,7 +4,6 @@ import type { OutgoingMessage } from "../core/message.ts";
 import type { Policy } from "../core/policy.ts";
 import type { Selection, UnsentFilter } from "../log/message-log.ts";
 import type { Delivery } from "./delivery.ts";
-import { MOST_SENDS } from "./pace.ts";
 
 /** What an object knows of its target, apart from configuration and deliveries. */
 export interface TargetState {
@@ -12,7 +11,6 @@ export interface TargetState {
   healthVersion: number;
   /** Why the last attempt of the streak failed. */
   lastError: string | null;
-  concurrency: number;
   /** Anything that this target has ever begun to handle has a seq no higher, so a higher one is certainly new. */
   highWater: number;
   /** Every leased delivery, and when the last lease ends. */
@@ -30,7 +28,6 @@ export const INITIAL_STATE: TargetState = {
   healthVersion: 0,
   lastError: null,
   rescheduling: null,
-  concurrency: MOST_SENDS,
   highWater: 0,
   lease: { until: 0, seqs: [] },
   recoveries: [],

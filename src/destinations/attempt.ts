@@ -13,6 +13,8 @@ import type { Answer, OpenTarget } from "./destination.ts";
 import { secretHider } from "./hide-secrets.ts";
 import { createSigner, type Signer } from "./signer.ts";
 
+type Deps = Needs<"clock" | "fault" | "random" | "settings" | "vault">;
+
 const READ_MS = MINUTE;
 
 export interface Sending extends Pick<Attempt, "number" | "trigger"> {
@@ -27,7 +29,7 @@ export interface Sending extends Pick<Attempt, "number" | "trigger"> {
 export type Outcome =
   | (Pick<Answer, "kind" | "retryAfterMs"> & { attempt: Attempt })
   | { kind: "withdrawn" }
-  | { kind: "not sent"; reason: Reason };
+  | { kind: "not sent"; reason: Reason; notBefore?: number };
 
 /** Reads the body twice, to sign and to send, so that a large one is never in memory. Null if it is gone. */
 async function signStored({ message, openBody }: Sending, signer: Signer) {
@@ -56,12 +58,14 @@ function secretsIn(url: string, headers: Record<string, string>, credentials: st
 
 const hiders = new WeakMap<OpenTarget | OutgoingMessage, ReturnType<typeof secretHider>>();
 
-/** Signs one message and gives it to the target's destination. It throws for a fault of ours. */
-export async function makeAttempt(
-  deps: Needs<"clock" | "random" | "settings" | "vault">,
-  target: OpenTarget,
-  sending: Sending,
-): Promise<Outcome> {
+/** Signs one message and gives it to the target's destination. A fault of ours is logged, and is an outcome too. */
+export const makeAttempt = (deps: Deps, target: OpenTarget, sending: Sending): Promise<Outcome> =>
+  signAndSend(deps, target, sending).catch((error: unknown) => {
+    deps.fault("attempt", error, { target: target.id, message_id: messageId(sending.message) });
+    return { kind: "not sent", reason: "fault" };
+  });
+
+async function signAndSend(deps: Deps, target: OpenTarget, sending: Sending): Promise<Outcome> {
   const { clock } = deps;
   const { config, secrets } = target;
   const { message, number, trigger } = sending;

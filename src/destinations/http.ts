@@ -8,14 +8,16 @@ import type { Needs } from "../dependencies.ts";
 import { ANSWER_BODY_MS, type Answer, type Destination } from "./destination.ts";
 import { causeOfStatus, causeOfThrow, causeOfTimeout } from "./failure-cause.ts";
 
-const KINDS: Record<number, Answer["kind"]> = { 410: "gone", 429: "throttled", 502: "throttled", 504: "throttled" };
+/** The last two are how Cloudflare reports a timeout. */
+const OVERLOADED = [429, 502, 503, 504, 522, 524];
 
 /** What an HTTP response means for a delivery. */
 export function answerOf(status: number, retryAfter: string | null, responseBody: string, now: number): Answer {
   const error = causeOfStatus(status);
+  const failure = status === 410 ? "gone" : OVERLOADED.includes(status) ? "throttled" : "retry";
   const wait = status === 429 || status === 503 ? retryAfterMs(retryAfter, now) : 0;
   return {
-    kind: error ? (KINDS[status] ?? "retry") : "ok",
+    kind: error ? failure : "ok",
     statusCode: status,
     error,
     responseBody,
@@ -79,7 +81,7 @@ export function httpDestination(deps: Needs<"clock" | "fetch">, rules: UrlRules)
       } catch (error) {
         const cause = abort.signal.aborted ? causeOfTimeout(timeoutMs) : causeOfThrow(describeFault(error));
         if (cause === null) throw error;
-        return noAnswer(cause);
+        return abort.signal.aborted ? { ...noAnswer(cause), kind: "throttled" } : noAnswer(cause);
       } finally {
         cancelTimeout();
       }

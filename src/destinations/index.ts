@@ -5,12 +5,15 @@ import type { Needs } from "../dependencies.ts";
 import type { Destination, OpenTarget } from "./destination.ts";
 import { httpDestination } from "./http.ts";
 
+/** A listener is connected to the endpoint object alone. */
+const ABSENT: Destination = { isReady: () => false, send: async () => null };
+
 /** Throws if the encryption key is wrong. */
 export function openTarget(
   deps: Needs<"clock" | "fetch" | "settings" | "vault">,
   id: string,
   config: TargetConfig,
-  listener: Destination,
+  listener = ABSENT,
 ): OpenTarget {
   const { urlRules } = deps.settings;
   const destinations: Record<TargetConfig["kind"], () => Destination> = {

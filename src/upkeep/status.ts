@@ -12,7 +12,9 @@ import { canEmail } from "./emails.ts";
 import { countSecretsByKey } from "./key-rotation.ts";
 import { unboundLogs } from "./log-size.ts";
 
-type Deps = Needs<"bucket" | "clock" | "db" | "email" | "install" | "log" | "routers" | "settings" | "vault">;
+type Deps = Needs<
+  "bucket" | "clock" | "db" | "email" | "install" | "log" | "routers" | "senders" | "settings" | "vault"
+>;
 
 const LATE_MS = 5 * MINUTE;
 
@@ -36,6 +38,7 @@ export async function readStatus(deps: Deps) {
   const missing = [
     ...unbound,
     ...(deps.routers ? [] : ["ROUTER"]),
+    ...(deps.senders ? [] : ["SENDER"]),
     ...(settings.encryptionKeys.length > 0 ? [] : ["ENCRYPTION_KEY"]),
     ...(deps.email ? [] : ["EMAIL"]),
     ...(settings.emailFrom ? [] : ["EMAIL_FROM"]),
@@ -47,6 +50,8 @@ export async function readStatus(deps: Deps) {
     refused?.count && `${refused.count} emails of the last two days could not be sent: ${refused.failure}`,
     !deps.routers &&
       "The ROUTER binding is missing, so a project with many endpoints can delay others. Copy it from the original wrangler.toml.",
+    !deps.senders &&
+      "The SENDER binding is missing, so no endpoint has more than five requests in flight. Copy it from the original wrangler.toml.",
     (lastSweepAt === null || now - lastSweepAt > LATE_MS) &&
       "No sweep has finished in the last five minutes. Check the cron trigger, and the Worker's log for faults.",
     (unrouted.oldestMs ?? 0) > LATE_MS &&

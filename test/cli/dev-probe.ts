@@ -1,6 +1,7 @@
 // A Worker that shows what `hookline dev` gave it.
 import { DurableObject } from "cloudflare:workers";
 
+export class SenderObject extends DurableObject {}
 export class RouterObject extends DurableObject {}
 
 export class EndpointObject extends DurableObject {

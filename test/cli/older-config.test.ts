@@ -11,15 +11,19 @@ const LINES = `[[durable_objects.bindings]]
 name = "ROUTER"
 class_name = "RouterObject"
 
+[[durable_objects.bindings]]
+name = "SENDER"
+class_name = "SenderObject"
+
 [[migrations]]
 tag = "v2"
-new_sqlite_classes = ["RouterObject"]
+new_sqlite_classes = ["RouterObject", "SenderObject"]
 `;
 
 function withoutRouter() {
   const file = writeConfig(scratch(), {}, []);
   const tables = readFileSync(file, "utf8").split("\n\n");
-  writeFileSync(file, tables.filter((table) => !table.includes("RouterObject")).join("\n\n"));
+  writeFileSync(file, tables.filter((table) => !/RouterObject|SenderObject/.test(table)).join("\n\n"));
   return file;
 }
 

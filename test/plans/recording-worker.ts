@@ -35,6 +35,7 @@ const recorded = (Base) =>
     }
   };
 export const EndpointObject = recorded(objects.EndpointObject);
+export const { SenderObject } = objects;
 export const RouterObject = recorded(objects.RouterObject);
 
 export default {

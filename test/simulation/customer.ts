@@ -31,6 +31,7 @@ export interface Setup {
   eventTypes: string[];
   isActive: boolean;
   rateLimit: number | null;
+  maxConcurrency: number;
   sources: string[];
 }
 
@@ -124,6 +125,7 @@ export class Customer {
       eventTypes: ["*"],
       isActive: true,
       rateLimit: null,
+      maxConcurrency: 64,
       sources: [],
       ...given,
     };

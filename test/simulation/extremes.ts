@@ -7,6 +7,7 @@ import { type Policy, PRESETS } from "../../src/core/policy.ts";
 import { routeNow } from "../../src/routing/router.ts";
 import { Dice } from "./dice.ts";
 import { Simulation } from "./simulation.ts";
+import { WIDE } from "./wide.ts";
 
 const POLICY: Policy = { ...PRESETS.standard, warn_after_seconds: [], disable_after_seconds: null };
 const times = <T>(count: number, make: (index: number) => T) =>
@@ -146,6 +147,7 @@ const directed = (logs: number, story: (simulation: Simulation) => Promise<void>
 
 /** Runs at the edge of the product's limits, under the same checks as the seeds. */
 export const EXTREMES = {
+  ...WIDE,
   "the largest batches, over three log databases": directed(3, largestBatches),
   "a project with 500 endpoints": directed(1, fullProject),
   "one batch for 10,500 endpoints": directed(1, manyFullProjects),

@@ -13,6 +13,7 @@ Promise.withResolvers ??= () => {
   return { promise, ...handles };
 };
 
+globalThis.IdentityTransformStream ??= TransformStream;
 globalThis.FixedLengthStream ??= function FixedLengthStream() {
   return new TransformStream();
 };

@@ -28,6 +28,7 @@ export interface Seen extends Reaction {
 /** A receiver that flaps leads down the most paths, so it is listed most. */
 export const MOODS = [
   "healthy",
+  "steady",
   "slow",
   "flapping",
   "flapping",
@@ -43,17 +44,19 @@ export type Mood = (typeof MOODS)[number];
 export class Receivers {
   readonly seen: Seen[] = [];
   /** By host; healthy unless listed. */
-  readonly moods = new Map<string, Mood | Reaction>();
+  readonly moods = new Map<string, Mood | Reaction | (() => Reaction)>();
 
   /** Hosts that are served by code instead. */
   readonly servers = new Map<string, (request: Request) => Promise<Response>>();
 
   constructor(private readonly runtime: Runtime) {}
 
-  private react(mood: Mood | Reaction): Reaction {
+  private react(mood: Mood | Reaction | (() => Reaction)): Reaction {
+    if (typeof mood === "function") return mood();
     if (typeof mood === "object") return mood;
     const { dice } = this.runtime;
     const ms = dice.upTo(300);
+    if (mood === "steady") return { status: dice.chance(0.05) ? 500 : 200, ms: 600 };
     if (mood === "slow") return { status: 200, ms: dice.between(500, 9000) };
     if (mood === "flapping") return this.react(dice.pick(["healthy", "healthy", "slow", "down", "hanging"]));
     if (mood === "down") return { status: dice.pick([null, 302, 400, 500, 502, 530]), ms };

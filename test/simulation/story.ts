@@ -9,6 +9,7 @@ import { Dice } from "./dice.ts";
 import { runLoop } from "./loops.ts";
 import { MOODS, TIMEOUT_SECONDS } from "./receivers.ts";
 import { Simulation } from "./simulation.ts";
+import { runWide } from "./wide.ts";
 
 const TYPES = ["invoice.paid", "invoice.line.added", "user.created"];
 const SUBSCRIPTIONS = [["*"], ["*"], ["*"], ["invoice.*"], ["user.created", "invoice.paid"]];
@@ -28,18 +29,29 @@ const shortPolicy = (dice: Dice): Policy => ({
   grace_seconds: dice.pick([0, 3]),
 });
 
-/** What can happen next, each with its weight. */
-function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Project[]): [number, () => unknown][] {
+/** Makes messages, each with a body of its own. */
+function drafts({ runtime }: Simulation, projects: Project[]) {
   const { dice } = runtime;
   let serial = 0;
   const body = () =>
     `{"n":${serial++},"price":1.10,"text":"é\\u00e9${"x".repeat(dice.chance(0.16) ? dice.pick([3, 33]) * KIB : 0)}"}`;
-  const draft = (): Draft => ({
+  return (): Draft => ({
     project: dice.pick(projects),
     type: dice.pick(TYPES),
     body: body(),
     deliverAt: dice.chance(0.12) ? runtime.now + dice.between(1, 60 * SECOND) : undefined,
   });
+}
+
+/** What can happen next, each with its weight. */
+function moves(
+  { runtime, customer, receivers, cloud }: Simulation,
+  projects: Project[],
+  draft: () => Draft,
+): [number, () => unknown][] {
+  const { dice } = runtime;
+  const body = () => draft().body;
+  let serial = 0;
   const tries = () => dice.pick([1, 4]);
   const onEndpoint = (act: (endpoint: Endpoint) => unknown) => () => act(dice.pick(customer.endpoints));
   const onMessage = (act: (message: Message) => unknown) => () => {
@@ -76,6 +88,7 @@ function moves({ runtime, customer, receivers, cloud }: Simulation, projects: Pr
     [1, onEndpoint((each) => customer.edit(each, { eventTypes: dice.pick(SUBSCRIPTIONS) }))],
     [1, onEndpoint((each) => customer.edit(each, { rateLimit: dice.pick([null, 1, 3]) }))],
     [1, onEndpoint(editOften)],
+    [1, onEndpoint((each) => customer.edit(each, { maxConcurrency: dice.pick([1, 3, 9, 256]) }))],
     [1, onEndpoint((each) => customer.remove(each))],
     [1, () => customer.addEndpoint(dice.pick(projects), shortPolicy(dice))],
     [4, onEndpoint((each) => receivers.moods.set(each.host, dice.pick(MOODS)))],
@@ -116,7 +129,8 @@ async function story(simulation: Simulation) {
   runtime.trace(() => `faults: ${[...runtime.faults.keys()].join(", ")}`);
 
   // Leaving some moves out lets a run go deep into the others.
-  const chosen = moves(simulation, projects).filter((_, index) => index === 0 || dice.chance(0.6));
+  const draft = drafts(simulation, projects);
+  const chosen = moves(simulation, projects, draft).filter((_, index) => index === 0 || dice.chance(0.6));
   const deck = chosen.flatMap(([weight, move]) => Array<() => unknown>(weight).fill(move));
   const longestPause = dice.pick([300, 5 * SECOND, 5 * SECOND, MINUTE]);
   let end = 0;
@@ -133,8 +147,9 @@ async function story(simulation: Simulation) {
   await simulation.finish();
 }
 
-/** Everything about a run follows from its seed. One in fifty tries to make messages go round in a loop. */
+/** Everything about a run follows from its seed. One in twenty has senders at work, and one in fifty tries to make a loop. */
 export function runSeed(seed: number, print?: (line: string) => void) {
+  if (seed % 20 === 5) return runWide(seed, print);
   if (seed % 50 === 0) return runLoop(seed, print);
   const dice = new Dice(seed);
   return new Simulation(

@@ -18,6 +18,7 @@ const dated = (Base) =>
     }
   };
 export const EndpointObject = dated(worker.EndpointObject);
+export const { SenderObject } = worker;
 export const RouterObject = dated(worker.RouterObject);
 
 export default {

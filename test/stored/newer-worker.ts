@@ -17,7 +17,7 @@ function wrap(env) {
   return wrapped.get(env);
 }
 
-export const { EndpointObject, RouterObject } = worker;
+export const { EndpointObject, RouterObject, SenderObject } = worker;
 
 export default {
   fetch(request, env) {

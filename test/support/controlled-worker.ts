@@ -54,6 +54,12 @@ export class RouterObject extends worker.RouterObject {
   }
 }
 
+export class SenderObject extends worker.SenderObject {
+  constructor(ctx, env) {
+    super(ctx, wrapEnv(env));
+  }
+}
+
 export class Publisher extends worker.Publisher {
   constructor(ctx, env) {
     super(ctx, wrapEnv(env));

@@ -145,6 +145,7 @@ export function wrapEnv(env) {
     BODIES: wrapMethods("BODIES", env.BODIES),
     ENDPOINT: { getByName: (name) => wrapMethods("ENDPOINT", env.ENDPOINT.getByName(name)) },
     ROUTER: { getByName: (name) => wrapMethods("ROUTER", env.ROUTER.getByName(name)) },
+    SENDER: { getByName: (name) => wrapMethods("SENDER", env.SENDER.getByName(name)) },
     EMAIL: env.EMAIL && wrapMethods("EMAIL", { send }),
     ANALYTICS: { writeDataPoint: (point) => controls.points.push(point) },
   };

@@ -25,6 +25,11 @@ const withFields = (command: Command) =>
     .option("-H, --header <header>", '"Name: value", sent with each request (repeatable; replaces all)', parseHeader)
     .option("--policy <preset>", "standard, persistent or brief")
     .option("--rate-limit <count>", "the most requests in a second", parseCount)
+    .option(
+      "--max-concurrency <count>",
+      "the most requests in flight, from 1 to 256 (64 for a new endpoint)",
+      parseCount,
+    )
     .addOption(new Option("--signature <kind>", "how requests are signed").choices(["hmac", "ed25519"]))
     .option("--notify-email <address>", "where its warnings go")
     .addOption(metadataOption());

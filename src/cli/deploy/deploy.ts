@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import { type Config, readConfig, warnOfMissingRouter } from "../config.ts";
+import { type Config, readConfig, warnOfMissingObjects } from "../config.ts";
 import { Failure } from "../failure.ts";
 import { defaultConfigFile } from "../package.ts";
 import { SECRETS } from "../settings.ts";
@@ -28,7 +28,7 @@ export async function deploy(options: Options) {
   // An orderly exit ends wrangler and removes the temporary copy of the secrets.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(130));
   const config = deployableConfig(options.config ?? defaultConfigFile);
-  warnOfMissingRouter(config);
+  warnOfMissingObjects(config);
   const wrangler = new Wrangler(config);
   const vars = { ...options.set };
   if (options.email) vars.OPERATOR_EMAIL = options.email;

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { readConfig, warnOfMissingRouter } from "../config.ts";
+import { readConfig, warnOfMissingObjects } from "../config.ts";
 import { fromEnvironment, OPTIONAL_SETTINGS, SECRETS } from "../settings.ts";
 import { announce } from "./address.ts";
 import { readDevVars } from "./dev-vars.ts";
@@ -19,7 +19,7 @@ export async function serve({ port, state, publicOnly, config }: Options) {
   // Miniflare kills workerd as this process exits. Every write is on disk already, so there is nothing to wait for.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
 
-  if (config) warnOfMissingRouter(readConfig(config));
+  if (config) warnOfMissingObjects(readConfig(config));
   const output = lossyStdout();
   const vars = {
     ...readDevVars(config, state),

@@ -16,6 +16,7 @@ interface FieldOptions extends RemoteOptions, IdentityOptions {
   header?: Record<string, string>;
   policy?: Endpoint["policy"];
   rateLimit?: number;
+  maxConcurrency?: number;
   signature?: Endpoint["signature"];
   notifyEmail?: string;
 }
@@ -29,6 +30,7 @@ const fieldsOf = (options: FieldOptions) => ({
   custom_headers: options.header,
   policy: options.policy,
   rate_limit: options.rateLimit,
+  max_concurrency: options.maxConcurrency,
   signature: options.signature,
   notify_email: options.notifyEmail,
 });

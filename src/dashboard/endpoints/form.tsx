@@ -36,6 +36,7 @@ function readFields(values: Values, operator: { policy: PolicySetting | null; so
     event_types: types,
     custom_headers: readPairs(values, "custom_headers"),
     rate_limit: values.number("rate_limit"),
+    max_concurrency: values.number("max_concurrency") ?? undefined,
     notify_email: values.optional("notify_email"),
     signature: values.text("signature") as Endpoint["signature"],
     ...(!IS_PORTAL && { ...operator, account_events: accountEvents }),
@@ -128,6 +129,15 @@ export function EndpointForm({ endpoint, project: given, source, stay }: NewProp
             min={1}
             optional
             defaultValue={endpoint?.rate_limit ?? ""}
+          />
+          <Input
+            name="max_concurrency"
+            label="Most requests at a time"
+            help="It starts at five, and widens up to this while the receiver keeps up."
+            type="number"
+            min={1}
+            max={256}
+            defaultValue={endpoint?.max_concurrency ?? 64}
           />
           <Input
             name="notify_email"

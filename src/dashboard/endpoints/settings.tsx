@@ -37,6 +37,7 @@ function Details({ endpoint }: { endpoint: Endpoint }) {
         Signature: SIGNATURES[endpoint.signature],
         Headers: headers.length > 0 && <Tags names={headers} />,
         "Rate limit": endpoint.rate_limit ? `${plural(endpoint.rate_limit, "request")} a second` : "None",
+        "At a time": `Up to ${plural(endpoint.max_concurrency, "request")}`,
         "Warnings go to": endpoint.notify_email,
         Metadata: metadataFact(endpoint.metadata),
         Created: <Time at={endpoint.created_at} />,

@@ -4,6 +4,7 @@ import { isOff, type OwnedEndpoint, secretsOf } from "../../config/endpoints.ts"
 import { readWarnings } from "../../config/warnings.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
 import { maskValues } from "../../core/headers.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { resolvePolicy } from "../../core/policy.ts";
 import { SIGNATURES } from "../../core/signing-keys.ts";
 import type { Needs } from "../../dependencies.ts";
@@ -39,6 +40,13 @@ const Fields = z.strictObject({
     .union([PolicySetting, z.null()], "Expected a preset's name, an object of policy fields, or null.")
     .describe("Overrides the project's."),
   rate_limit: z.int().min(1).max(10_000).nullable().describe("The most requests in any second."),
+  max_concurrency: z
+    .int()
+    .min(1)
+    .max(LIMITS.concurrency)
+    .describe(
+      "The most requests in flight; 64 unless given. It starts at five, and widens while there is a backlog and the receiver keeps up.",
+    ),
   signature: z.enum(SIGNATURES),
   notify_email: Email,
   is_active: z.boolean(),
@@ -92,6 +100,7 @@ function show(
     policy: endpoint.policy,
     effective_policy: resolvePolicy(project.policy, endpoint.policy),
     rate_limit: endpoint.rateLimit,
+    max_concurrency: endpoint.maxConcurrency,
     signature: endpoint.signature,
     notify_email: endpoint.notifyEmail,
     is_active: !isOff(endpoint),

@@ -1,4 +1,5 @@
 import { PRESETS } from "../../../src/core/policy.ts";
+import { START_MS } from "../../../src/delivery/senders.ts";
 import type { Delivery, Evidence } from "./evidence.ts";
 
 /** An outcome is durable this long after its answer at the latest. */
@@ -13,7 +14,9 @@ function checkLogged({ name, attempts, attemptCount, requests }: Delivery, expec
     expect("no fault of ours uses a retry", happened, `${name}: no receiver saw attempt ${number}`);
   }
   for (const { calledAt, endedAt, sender } of requests) {
-    const wasCutShort = sender.diedAt <= endedAt + STORED_WITHIN_MS;
+    const callers = sender.callers.filter(({ askedAt }) => askedAt <= calledAt && calledAt <= askedAt + START_MS);
+    const ends = [sender.diedAt, ...callers.flatMap(({ actor, lostAt }) => [actor.diedAt, lostAt])];
+    const wasCutShort = Math.min(...ends) <= endedAt + STORED_WITHIN_MS;
     const isLogged = attempts.some(({ startedAt }) => startedAt === calledAt);
     expect("a repeat follows a fault or a resend", isLogged || wasCutShort, `${name}: a request is not logged`);
   }

@@ -48,7 +48,7 @@ export function gather({ cloud, customer, receivers, runtime }: Simulation) {
     });
   const bySeq = new Map(stored.map((each) => [each.seq, each]));
   const endpoints = new Map(customer.endpoints.map((endpoint) => [endpoint.id, endpoint]));
-  const requests = groupBy(receivers.seen, ({ sender, id }) => `${id} to ${sender.target}`);
+  const requests = groupBy(receivers.seen, ({ sender, id }) => `${id} to ${sender.target.split("/")[0]}`);
   const later = groupBy(cloud.read("select * from attempts order by number"), (row) => `${row.target} ${row.seq}`);
 
   const deliveries = cloud.read("select * from deliveries").map(({ target, seq, ...row }): Delivery => {

@@ -48,11 +48,28 @@ function checkRate(endpoint: Endpoint, requests: Seen[], expect: Evidence["expec
   }
 }
 
+/** A fault can leave requests with the receiver that the object no longer knows of. */
+function checkConcurrency({ id, setups }: Endpoint, requests: Seen[], expect: Evidence["expect"]) {
+  const changes = requests
+    .flatMap(({ calledAt, endedAt }) => [
+      [calledAt, 1],
+      [endedAt, -1],
+    ])
+    .sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const most = Math.max(...setups.map(({ maxConcurrency }) => maxConcurrency));
+  let inFlight = 0;
+  for (const [, change] of changes) {
+    inFlight += change;
+    expect("max_concurrency holds", inFlight <= most, `${id} has ${inFlight} in flight`);
+  }
+}
+
 /** What the receivers saw. */
-export function checkRequests({ deliveries, byTarget, customer, expect }: Evidence) {
+export function checkRequests({ deliveries, byTarget, customer, cloud, expect }: Evidence) {
   for (const delivery of deliveries) checkDelivery(delivery, expect);
   for (const endpoint of customer.endpoints) {
     const requests = (byTarget.get(endpoint.id) ?? []).flatMap((delivery) => delivery.requests);
     checkRate(endpoint, requests, expect);
+    if (cloud.runtime.faultCounts.size === 0) checkConcurrency(endpoint, requests, expect);
   }
 }

@@ -1,4 +1,5 @@
 import { defineEndpointObject } from "../../../src/delivery/object.ts";
+import { defineSenderObject } from "../../../src/delivery/sender-object.ts";
 import { createDependencies, type Dependencies } from "../../../src/dependencies.ts";
 import { publishNotices } from "../../../src/ingest/notices.ts";
 import { defineRouterObject } from "../../../src/routing/object.ts";
@@ -22,6 +23,7 @@ const EndpointObject = defineEndpointObject((deps: Dependencies) => ({
 }));
 
 const RouterObject = defineRouterObject((deps: Dependencies) => deps);
+const SenderObject = defineSenderObject((deps: Dependencies) => deps);
 
 interface Isolate {
   deps: Dependencies;
@@ -111,7 +113,7 @@ export class Cloud {
     });
   }
 
-  private object(target: string, Class: typeof EndpointObject | typeof RouterObject) {
+  private object(target: string, Class: typeof EndpointObject | typeof RouterObject | typeof SenderObject) {
     const name = `object${this.objects.size}`;
     if (!this.objects.has(target)) {
       this.runtime.trace(() => `${name} is ${target}`);
@@ -142,6 +144,11 @@ export class Cloud {
       EMAIL: this.mail,
       ENDPOINT: { getByName: stubs(EndpointObject) },
       ROUTER: { getByName: stubs(RouterObject) },
+      SENDER: {
+        getByName: (name: string) => ({
+          fetch: (_: string, init: RequestInit) => this.object(name, SenderObject).fetch(init),
+        }),
+      },
       ENCRYPTION_KEY: "0".repeat(64),
       EMAIL_FROM: "hookline@example.com",
     };

@@ -6,6 +6,7 @@ const WORST_RATES = {
   "object unreachable": 0.3,
   "object call is slow": 0.1,
   "object reply is lost": 0.3,
+  "a sender's answer breaks off": 0.1,
   "alarm is late": 0.4,
   "alarm repeats": 0.4,
   "alarm dies": 0.4,

@@ -19,6 +19,8 @@ export class Instance extends Actor {
   cancelEviction = () => {};
   /** It died in the midst of its work, and was not just evicted when idle. */
   wasReset = false;
+  /** For a sender: the endpoint objects that have called it, and when each lost its answer, if it did. */
+  readonly callers: { actor: Actor; askedAt: number; lostAt: number }[] = [];
 
   constructor(
     name: string,
@@ -87,6 +89,44 @@ export class ObjectHost {
             ),
           reject: (error) => timeline.after(1, () => answer.reject(error)),
         });
+      });
+    });
+  }
+
+  /** The answer's headers end the caller's wait. Its parts follow, and the event lasts as long as they do. */
+  fetch({ body }: RequestInit) {
+    const { runtime, name } = this;
+    const { timeline, dice } = runtime;
+    const caller = { actor: runtime.actor, askedAt: runtime.now, lostAt: Infinity };
+    const travel = () => (runtime.strikes("object call is slow", name) ? dice.upTo(4000) : dice.between(1, 3));
+    return runtime.call<Response>("other", (answer) => {
+      let parts!: ReadableStreamDefaultController;
+      const stream = new ReadableStream({
+        start(controller) {
+          parts = controller;
+        },
+      });
+      const lose = () => {
+        if (caller.lostAt < Infinity) return;
+        caller.lostAt = runtime.now;
+        answer.reject(injected("Network connection lost."));
+        if (caller.actor.alive) parts.error(injected("Network connection lost."));
+      };
+      const pass = (step: () => void) =>
+        timeline.after(2, () => caller.actor.alive && caller.lostAt === Infinity && step());
+      timeline.after(travel(), () => {
+        if (runtime.strikes("object unreachable", name)) return lose();
+        runtime.trace(() => `${name}.fetch`);
+        const serve = async (object: Instance["object"]) => {
+          this.instance?.callers.push(caller);
+          const response = (await object.fetch({ json: async () => JSON.parse(String(body)) })) as Response;
+          pass(() => answer.resolve(new Response(stream)));
+          for await (const part of response.body ?? []) {
+            if (runtime.strikes("a sender's answer breaks off", name)) lose();
+            pass(() => parts.enqueue(part));
+          }
+        };
+        this.handle(serve, { resolve: () => pass(() => parts.close()), reject: lose });
       });
     });
   }

@@ -1,0 +1,104 @@
+import { MINUTE, SECOND } from "../core/clock.ts";
+import type { Attempt } from "../core/delivery.ts";
+import { CONNECTIONS } from "../core/limits.ts";
+import type { TargetConfig } from "../core/target.ts";
+import type { Answer } from "../destinations/destination.ts";
+
+/** What an object can send by itself. Its last connection is for D1, so that the log never waits behind a receiver. */
+export const OWN_SENDS = CONNECTIONS - 1;
+
+const LEAST_SAMPLES = 10;
+/** A receiver that answers faster than this is kept busy by the object's own sends, and more would only cost. */
+const NEAR_MS = 15;
+/** How much slower than at its best a receiver may be: to be given more, and to be left with what it has. */
+const SLOWDOWN = { toWiden: 1.4, toHold: 2 };
+const IDLE_MS = 10 * SECOND;
+/** For this long after a receiver has shed load, it is kept under the number of requests that it took. */
+const CEILING_MS = MINUTE;
+
+/**
+ * How many requests a target may have in flight. It starts at five, and widens while there is a backlog and answers
+ * stay quick. It narrows as soon as they slow down, so mostly before the receiver starts to fail.
+ */
+export class Concurrency {
+  #limit = OWN_SENDS;
+  /** Answers to requests from before this say nothing about the present limit. */
+  #changedAt = 0;
+  #lastAnswerAt = 0;
+  #window = { count: 0, totalMs: 0, hadBacklog: false };
+  /** The receiver's average time when it is not under our load. */
+  #bestMs = Infinity;
+  #ceiling: { limit: number; until: number } | null = null;
+
+  limit({ maxConcurrency }: TargetConfig): number {
+    return Math.min(this.#limit, maxConcurrency);
+  }
+
+  /** A request is about to start with none in flight. After a long pause, what was learnt may no longer hold. */
+  resume(now: number): void {
+    if (this.#limit > OWN_SENDS && now > this.#lastAnswerAt + IDLE_MS) this.#change(OWN_SENDS, now);
+  }
+
+  /** A due delivery is waiting for a slot. */
+  noteBacklog(): void {
+    this.#window.hadBacklog = true;
+  }
+
+  /** Goes back to the object's own sends for a while. */
+  withoutSenders(now: number): void {
+    this.#ceiling = { limit: OWN_SENDS, until: now + IDLE_MS };
+    this.#change(Math.min(this.#limit, OWN_SENDS), now);
+  }
+
+  observe(kind: Answer["kind"], { startedAt, durationMs }: Attempt, config: TargetConfig, now: number): void {
+    const limit = this.limit(config);
+    const isCurrent = startedAt >= this.#changedAt;
+    this.#lastAnswerAt = now;
+    if (kind === "throttled") this.#narrow(limit, isCurrent, now);
+    else if (kind !== "ok") return;
+    else if (limit < Math.min(OWN_SENDS, config.maxConcurrency)) this.#change(Math.min(OWN_SENDS, limit * 2), now);
+    else if (isCurrent) {
+      this.#window.totalMs += durationMs;
+      if (++this.#window.count >= Math.max(LEAST_SAMPLES, limit / 2)) this.#review(limit, config, now);
+    }
+  }
+
+  /** One round of refusals halves a wide limit once. Each of them is a request that the receiver had no room for. */
+  #narrow(limit: number, isCurrent: boolean, now: number): void {
+    if (isCurrent) this.#ceiling = { limit, until: now + CEILING_MS };
+    if (this.#ceiling) this.#ceiling.limit = Math.max(OWN_SENDS, this.#ceiling.limit - 1);
+    if (isCurrent || limit <= OWN_SENDS) this.#change(Math.max(1, Math.floor(limit / 2)), now);
+  }
+
+  #review(limit: number, config: TargetConfig, now: number): void {
+    const { count, totalMs, hadBacklog } = this.#window;
+    const averageMs = totalMs / count;
+    this.#bestMs = limit <= OWN_SENDS ? averageMs : Math.min(this.#bestMs, averageMs);
+    const timeoutMs = config.policy.timeout_seconds * SECOND;
+    let next = limit;
+    if (averageMs > Math.min(this.#bestMs * SLOWDOWN.toHold, timeoutMs / 2)) {
+      next = Math.max(Math.min(limit, OWN_SENDS), Math.floor(limit * 0.7));
+    } else if (
+      hadBacklog &&
+      this.#bestMs >= NEAR_MS &&
+      averageMs <= Math.min(this.#bestMs * SLOWDOWN.toWiden, timeoutMs / 3)
+    ) {
+      next = Math.min(config.maxConcurrency, this.#widened(limit, now));
+    }
+    this.#change(next, next === limit ? this.#changedAt : now);
+  }
+
+  /** Past the number at which the receiver once shed load, it goes in small steps. */
+  #widened(limit: number, now: number): number {
+    const ceiling = this.#ceiling;
+    if (!ceiling) return Math.ceil(limit * 1.5);
+    const underCeiling = Math.min(Math.ceil(limit * 1.5), Math.floor(ceiling.limit * 0.9));
+    return Math.max(underCeiling, now < ceiling.until ? limit : Math.ceil(limit * 1.1));
+  }
+
+  #change(limit: number, at: number): void {
+    this.#limit = limit;
+    this.#changedAt = at;
+    this.#window = { count: 0, totalMs: 0, hadBacklog: false };
+  }
+}

@@ -1,0 +1,65 @@
+import { DurableObject } from "cloudflare:workers";
+import { CONNECTIONS } from "../core/limits.ts";
+import type { TargetConfig } from "../core/target.ts";
+import { utf8 } from "../core/utf8.ts";
+import type { Needs } from "../dependencies.ts";
+import { makeAttempt, type Outcome, type Sending } from "../destinations/attempt.ts";
+import type { OpenTarget } from "../destinations/destination.ts";
+import { openTarget } from "../destinations/index.ts";
+import { type Call, PROTOCOL } from "./protocol.ts";
+
+/** What an endpoint object asks of a sender. */
+export interface SendOrder extends Call {
+  config: TargetConfig;
+  /** No request may start after this time. That is how the endpoint object knows when a change has taken hold. */
+  startBy: number;
+  sendings: Pick<Sending, "message" | "number" | "trigger">[];
+}
+
+/** A line of a sender's answer. It says `withdrawn` of a request that it had no time or no slot for. */
+export type SenderLine = [seq: number, outcome: Outcome];
+
+type SenderDeps = Needs<"clock" | "random" | "fetch" | "vault" | "settings" | "log" | "fault">;
+
+/**
+ * Lends its six connections to one target. It stores nothing: the endpoint object keeps the leases.
+ * It answers at once and streams the outcomes, so that the call holds none of that object's connections.
+ */
+export const defineSenderObject = <Env>(dependenciesFor: (env: Env) => SenderDeps) =>
+  class SenderObject extends DurableObject<Env> {
+    readonly #deps = dependenciesFor(this.env);
+    #open: OpenTarget | undefined;
+    #inFlight = 0;
+
+    override async fetch(request: Request): Promise<Response> {
+      const { protocol, target, config, startBy, sendings } = await request.json<SendOrder>();
+      if (protocol > PROTOCOL) throw new Error(`This object does not know protocol ${protocol} yet.`);
+      if (this.#open?.config.version !== config.version) this.#open = openTarget(this.#deps, target, config);
+      const open = this.#open;
+      const { readable, writable } = new IdentityTransformStream();
+      const writer = writable.getWriter();
+      const sent = sendings.map(async (sending) => {
+        const line: SenderLine = [sending.message.seq, await this.#send(open, sending, startBy)];
+        await writer.write(utf8(`${JSON.stringify(line)}\n`));
+      });
+      // A write fails if the endpoint object has been reset. Its successor sends these again when their lease ends.
+      Promise.all(sent)
+        .then(() => writer.close())
+        .catch(() => {});
+      return new Response(readable);
+    }
+
+    async #send(open: OpenTarget, sending: SendOrder["sendings"][number], startBy: number): Promise<Outcome> {
+      const deps = this.#deps;
+      const isWanted = () => deps.clock.now() <= startBy;
+      if (!isWanted() || this.#inFlight >= CONNECTIONS) return { kind: "withdrawn" };
+      this.#inFlight++;
+      const outcome = await makeAttempt(deps, open, {
+        ...sending,
+        isWanted,
+        openBody: () => deps.log.openBody(sending.message),
+      });
+      this.#inFlight--;
+      return outcome;
+    }
+  };
