@@ -32,5 +32,8 @@ SELECT e.`id`, e.`account_id`, e.`project_id`, unixepoch() * 1000, p.value -> 'u
 FROM `endpoints` e, json_each(e.`earlier`) p;--> statement-breakpoint
 UPDATE `endpoints` SET `since` = `earlier` -> '$[#-1].until', `earlier` = '[]' WHERE `earlier` != '[]';--> statement-breakpoint
 INSERT INTO `bookmarks` (`name`, `value`) VALUES ('install', 'i' || lower(hex(randomblob(8))));--> statement-breakpoint
+-- Who set a URL was not recorded. It takes two edits to lose a source and then be moved by a portal user.
+UPDATE `endpoints` SET `is_customer_url` = true
+WHERE `version` >= 3 AND `sources` = '[]' AND `account_events` = '[]' AND `expires_at` IS NULL;--> statement-breakpoint
 UPDATE `sources` SET `version` = `version` + 1;--> statement-breakpoint
 INSERT OR IGNORE INTO `chores` (`subject`, `changed_at`, `due_at`) SELECT `id`, 0, 0 FROM `sources`;

@@ -968,6 +968,8 @@ export interface components {
             } | null;
             /** @description The most requests in any second. */
             rate_limit: number | null;
+            /** @description The most requests in flight; 64 unless given. It starts at five, and widens while there is a backlog and the receiver keeps up. */
+            max_concurrency: number;
             /** @enum {string} */
             signature: "hmac" | "ed25519";
             /** Format: email */
@@ -1913,6 +1915,8 @@ export interface operations {
                     } | null;
                     /** @description The most requests in any second. */
                     rate_limit?: number | null;
+                    /** @description The most requests in flight; 64 unless given. It starts at five, and widens while there is a backlog and the receiver keeps up. */
+                    max_concurrency?: number;
                     /** @enum {string} */
                     signature?: "hmac" | "ed25519";
                     /** Format: email */
@@ -2107,6 +2111,8 @@ export interface operations {
                     } | null;
                     /** @description The most requests in any second. */
                     rate_limit?: number | null;
+                    /** @description The most requests in flight; 64 unless given. It starts at five, and widens while there is a backlog and the receiver keeps up. */
+                    max_concurrency?: number;
                     /** @enum {string} */
                     signature?: "hmac" | "ed25519";
                     /** Format: email */

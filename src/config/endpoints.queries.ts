@@ -95,6 +95,9 @@ export const listEndpoints = (
     .orderBy(desc(endpoints.id))
     .limit(page.limit);
 
+export const sealedOf = (db: ConfigDb, ids: string[]) =>
+  db.select({ id: endpoints.id, sealed: endpoints.sealed }).from(endpoints).where(among(endpoints.id, ids));
+
 /** The ids of the endpoints in scope, or of those of them that are among `ids`. */
 export async function endpointIds(db: ConfigDb, scope: EndpointScope, ids?: string[]): Promise<string[]> {
   const where = and(inScope(scope), ids && among(endpoints.id, ids));

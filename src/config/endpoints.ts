@@ -175,9 +175,6 @@ export function updateEndpoint(deps: Deps, caller: Caller, id: string, fields: E
       columns.since = await endOfSubscription(deps, before, project);
     }
     if (url !== undefined && url !== before.url) columns.isCustomerUrl = Boolean(caller.portal);
-    // The operator has chosen to send these to the URL as it is.
-    if (fields.sources?.length || fields.accountEvents?.length) columns.isCustomerUrl = false;
-    if (rotates) columns.secretDoubt = doubtAbout(secret);
     if (url === undefined && customHeaders === undefined && !rotates) return columns;
     const stored = secretsOf(deps, before);
     const keys = rotates ? rotate(stored.keys, newKey(signature, deps.random, secret), now) : stored.keys;

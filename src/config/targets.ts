@@ -13,7 +13,7 @@ export async function readTarget(db: ConfigDb, target: string): Promise<TargetCo
     if (!account?.sealed) return null;
     const { id: accountId, version, sealed } = account;
     const fixed = { projectId: null, url: null, rateLimit: null, maxConcurrency: 5, paused: false, activation: 0 };
-    const unused = { offPeriods: [], isCustomerUrl: false, listenerKey: null };
+    const unused = { offPeriods: [], restrictedTo: null, listenerKey: null };
     return { kind: "callback", version, accountId, sealed, policy: PRESETS.standard, ...fixed, ...unused };
   }
   const found = await findEndpoint(db, target);
@@ -26,7 +26,7 @@ export async function readTarget(db: ConfigDb, target: string): Promise<TargetCo
     paused: endpoint.pausedAt !== null,
     maxConcurrency: endpoint.maxConcurrency,
     offPeriods: endpoint.offPeriods,
-    isCustomerUrl: endpoint.isCustomerUrl,
+    restrictedTo: endpoint.isCustomerUrl ? { sources: endpoint.sources, accountEvents: endpoint.accountEvents } : null,
     listenerKey: endpoint.listenerKey,
   };
 }

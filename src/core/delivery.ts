@@ -13,7 +13,8 @@ export type Trigger = (typeof TRIGGERS)[number];
 /** Why no attempt could be made, by the name that the log stores. */
 export const REASONS = {
   "body missing": "The message's body is missing from storage. Once it is back, recover the endpoint.",
-  "customer url": "A portal user has changed the endpoint's URL, and this message is not theirs to receive.",
+  "customer url":
+    "The endpoint no longer subscribes to this message's source or account event, and its URL may be a portal user's.",
   fault: "The sending service could not make the attempt. That is no fault of the receiver, and uses up no retry.",
 };
 export type Reason = keyof typeof REASONS;

@@ -36,6 +36,8 @@ export interface OutgoingMessage {
   nonce: string;
   origin: Origin;
   type: string;
+  /** For a relayed message. One that an object stored before this was kept does not have it. */
+  sourceId?: string;
   deliverAt: number | null;
   contentType: string | null;
   /** A provider's headers that its receivers need. */
@@ -51,7 +53,8 @@ export interface OutgoingMessage {
 /** Leaves out whatever else the value holds. */
 export function toOutgoing(message: OutgoingMessage): OutgoingMessage {
   const { seq, nonce, origin, type, deliverAt, contentType, headers, direct, size, body, blob, erased } = message;
-  return { seq, nonce, origin, type, deliverAt, contentType, headers, direct, size, body, blob, erased };
+  const sourceId = origin === "inbound" ? message.sourceId : undefined;
+  return { seq, nonce, origin, type, sourceId, deliverAt, contentType, headers, direct, size, body, blob, erased };
 }
 
 /** Callbacks share one object for each account and host, so a dead host delays only its own. */

@@ -16,9 +16,9 @@ export interface OffPeriod {
 
 /** How the kinds of target differ, apart from their destination. A listener is the endpoint of a `hookline listen`. */
 export const KINDS = {
-  endpoint: { isCounted: true, hasHealth: true, wipesWhenIdle: false },
-  listener: { isCounted: false, hasHealth: false, wipesWhenIdle: false },
-  callback: { isCounted: true, hasHealth: false, wipesWhenIdle: true },
+  endpoint: { countsTowardUsage: true, hasHealth: true, wipesWhenIdle: false },
+  listener: { countsTowardUsage: false, hasHealth: false, wipesWhenIdle: false },
+  callback: { countsTowardUsage: true, hasHealth: false, wipesWhenIdle: true },
 };
 
 /** An object's copy of its configuration. A target is an endpoint, or one host that an account's callbacks go to. */
@@ -39,8 +39,8 @@ export interface TargetConfig {
   activation: number;
   /** Oldest first. A message that is routed late is held if it fell due in one of them. */
   offPeriods: OffPeriod[];
-  /** A portal user chose the URL, so the operator's relayed messages and account events must not go there. */
-  isCustomerUrl: boolean;
+  /** Set if a portal user chose the URL. It then gets only those relayed messages and account events that it lists now. */
+  restrictedTo: { sources: string[]; accountEvents: string[] } | null;
   /** The API key whose connection a listener may use. */
   listenerKey: string | null;
 }

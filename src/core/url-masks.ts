@@ -16,7 +16,8 @@ const labelOf = (piece: string): string => /^[?&][^=]*=(?!=*$)/.exec(piece)?.[0]
 
 const valueIn = (piece: string): string => percentDecode(piece.slice(labelOf(piece).length));
 
-export const queryValues = (url: string): string[] => piecesOf(url).map(valueIn);
+export const queryValues = (url: string): [label: string, value: string][] =>
+  piecesOf(url).map((piece) => [labelOf(piece).slice(1), valueIn(piece)]);
 
 export const maskQuery = (url: string): string =>
   withoutQuery(url) +

@@ -2,7 +2,7 @@ import { readTarget } from "../config/targets.ts";
 import type { OutgoingMessage } from "../core/message.ts";
 import { KINDS } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
-import type { Parts } from "./object.ts";
+import type { Components } from "./object.ts";
 
 /**
  * Reads the target's configuration, unless the object has `version` already. Callers never hand it over, so a late
@@ -10,17 +10,17 @@ import type { Parts } from "./object.ts";
  */
 export async function refresh(
   deps: Needs<"db" | "log">,
-  { queue, journal, d1 }: Parts,
+  { queue, journal, d1Lock }: Components,
   target: string,
   version: number,
 ) {
   const isBehind = () => !queue.identity || (queue.config !== null && queue.config.version < version);
   if (!isBehind()) return;
-  await d1.run(async () => {
+  await d1Lock.run(async () => {
     if (!isBehind()) return;
     const config = await readTarget(deps.db, target);
     if (config && config.version === queue.config?.version) return;
-    // An object that has wiped its storage learns from the log what it has handled. A living endpoint's never does.
+    // Only callbacks' and deleted endpoints' objects wipe their storage. They learn their highest seq from the log.
     const mayHaveWiped = !queue.identity && (config === null || KINDS[config.kind].wipesWhenIdle);
     const newest = mayHaveWiped ? await deps.log.newestSeqOf(target) : 0;
     journal.noteLogged(newest);
@@ -31,14 +31,14 @@ export async function refresh(
 /** Takes messages from the router, which may repeat itself. It hands an erased message over to have it canceled. */
 export async function admit(
   deps: Needs<"log">,
-  { queue, journal, d1 }: Parts,
+  { queue, journal, d1Lock }: Components,
   messages: OutgoingMessage[],
 ): Promise<void> {
   const needsLog = ({ erased, seq }: OutgoingMessage) => erased || journal.mayBeLogged(seq);
   const doubtful = messages.filter(needsLog);
   queue.add(messages.filter((message) => !needsLog(message)));
   if (doubtful.length === 0) return;
-  await d1.run(async () => {
+  await d1Lock.run(async () => {
     const logged = await deps.log.statesOf(
       queue.target,
       doubtful.map(({ seq }) => seq),

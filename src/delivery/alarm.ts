@@ -23,7 +23,7 @@ interface Activity {
  */
 export class Alarm {
   private alarmAt: number | null = null;
-  private run: { end(): void; endsAt: number; lastAttempt: number } | null = null;
+  private run: { end(): void; endsAt: number; attemptLimit: number } | null = null;
   private timer: { at: number; cancel(): void } | null = null;
 
   constructor(
@@ -32,11 +32,11 @@ export class Alarm {
   ) {}
 
   /** The alarm has fired. Resolves when the run is over and the next alarm, if one is needed, is set. */
-  startRun(lastAttempt: number): Promise<void> {
+  startRun(attemptLimit: number): Promise<void> {
     this.alarmAt = null;
     this.run?.end();
     return new Promise<void>((end) => {
-      this.run = { end, endsAt: this.clock.now() + RUN_MS, lastAttempt };
+      this.run = { end, endsAt: this.clock.now() + RUN_MS, attemptLimit };
     });
   }
 
@@ -45,7 +45,7 @@ export class Alarm {
     const now = this.clock.now();
     const { run } = this;
     const active = isBusy || nextAt <= now + WAIT_IN_RUN_MS;
-    if (run && active && now < run.endsAt && attempts < run.lastAttempt) {
+    if (run && active && now < run.endsAt && attempts < run.attemptLimit) {
       this.tickAt(Math.min(nextAt, run.endsAt), now, tick);
       return;
     }

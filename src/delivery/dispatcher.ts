@@ -7,7 +7,7 @@ import type { TargetConfig } from "../core/target.ts";
 import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
 import { makeAttempt, type Outcome } from "../destinations/attempt.ts";
-import { ANSWER_BODY_MS, type OpenTarget } from "../destinations/destination.ts";
+import { ANSWER_BODY_MS, type DecryptedTarget } from "../destinations/destination.ts";
 import { Concurrency, OWN_SENDS } from "./concurrency.ts";
 import { type Delivery, triggerOf } from "./delivery.ts";
 import type { Lease } from "./leases.ts";
@@ -30,9 +30,9 @@ export class Dispatcher {
   started = 0;
   readonly #inFlight = new Set<Delivery>();
   /** The newest lease, and those of its deliveries that have not been started. */
-  #held: { lease: Lease; size: number; unstarted: Delivery[] } | undefined;
+  #current: { lease: Lease; size: number; unstarted: Delivery[] } | undefined;
   #leaseSize = LEASE_SIZES.least;
-  #open: OpenTarget | undefined;
+  #target: DecryptedTarget | undefined;
   /** How many of those in flight the object is sending itself. */
   #own = 0;
   #recovering = 0;
@@ -43,10 +43,19 @@ export class Dispatcher {
 
   constructor(
     private readonly deps: Needs<
-      "clock" | "random" | "vault" | "settings" | "log" | "logger" | "fault" | "analytics" | "senders"
+      | "clock"
+      | "random"
+      | "vault"
+      | "settings"
+      | "log"
+      | "logger"
+      | "fault"
+      | "analytics"
+      | "senders"
+      | "deliveryMemory"
     >,
     private readonly queue: DeliveryQueue,
-    private readonly openTarget: (config: TargetConfig) => OpenTarget,
+    private readonly decryptTarget: (config: TargetConfig) => DecryptedTarget,
   ) {
     const now = deps.clock.now();
     const { config, state } = queue;
@@ -85,7 +94,7 @@ export class Dispatcher {
   advance(now: number, wake: () => void): number {
     const { queue } = this;
     if (now >= queue.storeAt) queue.storeOutcomes();
-    if (this.#held && queue.supersededAt(this.#held.lease) <= now) this.#giveBack();
+    if (this.#current && queue.supersededAt(this.#current.lease) <= now) this.#giveBack();
     const maintainAt = queue.maintain();
     const sendAt = this.#fillSlots(now, wake);
     if (this.isBusy || queue.storeAt === Infinity) return Math.min(maintainAt, sendAt, queue.storeAt);
@@ -97,30 +106,30 @@ export class Dispatcher {
   #fillSlots(now: number, wake: () => void): number {
     const { queue } = this;
     const { config } = queue;
-    if (config && this.#open?.config !== config) this.#open = this.openTarget(config);
-    const open = this.#open;
+    if (config && this.#target?.config !== config) this.#target = this.decryptTarget(config);
+    const target = this.#target;
     // Deliveries wait for a destination that is away, with their retries unspent.
-    if (!config || !open?.destination.isReady()) {
+    if (!config || !target?.destination.isReady()) {
       this.#giveBack();
       for (const resolve of this.#awaited.values()) resolve(null);
       return Infinity;
     }
     if (!this.isBusy) this.#concurrency.resume(now);
     try {
-      return this.#startSends(open, now, wake);
+      return this.#startSends(target, now, wake);
     } finally {
-      this.#senders.flush(open, wake);
+      this.#senders.flush(target, wake);
     }
   }
 
-  #startSends(open: OpenTarget, now: number, wake: () => void): number {
+  #startSends(target: DecryptedTarget, now: number, wake: () => void): number {
     const { queue, limit } = this;
-    const { config } = open;
+    const { config } = target;
     const senders = this.#senders;
     const isWide = limit > OWN_SENDS;
     const endsBy = now + longestSendMs(config) + (isWide ? START_MS : 0);
     for (;;) {
-      if (!this.#held?.unstarted.length && queue.nextDueAt > now) return queue.nextDueAt;
+      if (!this.#current?.unstarted.length && queue.nextDueAt > now) return queue.nextDueAt;
       const allowedAt = this.#rate.nextAt(config.rateLimit, now);
       if (allowedAt > now) return allowedAt;
       // A call to a sender costs about as much as a send, so a few slots stay empty until one call can fill them.
@@ -129,20 +138,21 @@ export class Dispatcher {
         this.#concurrency.noteBacklog();
         return Infinity;
       }
-      if (this.#held && endsBy > this.#held.lease.until) this.#giveBack();
-      const held = this.#held?.unstarted.length ? this.#held : this.#takeLease(endsBy + LEASE_SLACK_MS);
-      const [delivery] = held?.unstarted ?? [];
-      if (!held || !delivery) return queue.nextDueAt;
-      if (held.lease.priority === "recover" && !this.#hasRecoverSlot()) {
+      if (this.#current && endsBy > this.#current.lease.until) this.#giveBack();
+      const current = this.#current?.unstarted.length ? this.#current : this.#takeLease(endsBy + LEASE_SLACK_MS);
+      const [delivery] = current?.unstarted ?? [];
+      if (!current || !delivery) return queue.nextDueAt;
+      if (current.lease.priority === "recover" && !this.#hasRecoverSlot()) {
         this.#concurrency.noteBacklog();
-        return queue.supersededAt(held.lease);
+        return queue.supersededAt(current.lease);
       }
       // The last of the object's connections is left for calls to senders.
       const bySender = isWide && senders.takes(delivery.message) && (senders.isInUse || this.#own >= OWN_SENDS - 1);
       if (!(bySender && senders.hasOpenBatch) && this.#own + senders.connections >= OWN_SENDS) return Infinity;
-      held.unstarted.shift();
-      if (queue.maySend(held.lease, delivery)) void this.#send(open, held.lease, delivery, bySender, wake).then(wake);
-      else queue.settle(held.lease.id, delivery.message.seq, { kind: "withdrawn" });
+      current.unstarted.shift();
+      if (queue.maySend(current.lease, delivery))
+        void this.#send(target, current.lease, delivery, bySender, wake).then(wake);
+      else queue.settle(current.lease.id, delivery.message.seq, { kind: "withdrawn" });
     }
   }
 
@@ -151,55 +161,61 @@ export class Dispatcher {
     return this.#recovering < Math.max(1, this.limit - 1);
   }
 
-  /** Leases grow while they are used up in time, so that a slow receiver's bodies are not held in memory. */
+  /** Leases grow while they are used up in time, so that a slow receiver's bodies are not kept in memory. */
   #takeLease(until: number) {
-    const taken = this.queue.lease(this.#leaseSize, until);
+    const taken = this.queue.lease(this.deps.deliveryMemory.isShort ? LEASE_SIZES.least : this.#leaseSize, until);
     const size = Math.max(LEASE_SIZES.least, 2 * (taken?.deliveries.length ?? this.#leaseSize / 2));
     this.#leaseSize = Math.min(LEASE_SIZES.most, size);
-    this.#held = taken && { lease: taken.lease, size: taken.deliveries.length, unstarted: taken.deliveries };
-    return this.#held;
+    this.#current = taken && { lease: taken.lease, size: taken.deliveries.length, unstarted: taken.deliveries };
+    return this.#current;
   }
 
   #giveBack(): void {
-    if (!this.#held) return;
-    const { lease, size, unstarted } = this.#held;
+    if (!this.#current) return;
+    const { lease, size, unstarted } = this.#current;
     for (const { message } of unstarted) this.queue.settle(lease.id, message.seq, { kind: "withdrawn" });
     if (unstarted.length > 0) this.#leaseSize = Math.max(LEASE_SIZES.least, size - unstarted.length);
-    this.#held = undefined;
+    this.#current = undefined;
   }
 
-  async #send(open: OpenTarget, lease: Lease, delivery: Delivery, bySender: boolean, wake: () => void): Promise<void> {
+  async #send(
+    target: DecryptedTarget,
+    lease: Lease,
+    delivery: Delivery,
+    bySender: boolean,
+    wake: () => void,
+  ): Promise<void> {
     const { deps, queue } = this;
     const { message, progress } = delivery;
     const answered =
-      open.config.rateLimit === null ? null : this.#rate.take(deps.clock.now() + (bySender ? START_MS : 0));
+      target.config.rateLimit === null ? null : this.#rate.take(deps.clock.now() + (bySender ? START_MS : 0));
     this.started++;
     this.#inFlight.add(delivery);
     this.#recovering += Number(progress.replay);
     const sending = { message, number: progress.attemptCount + 1, trigger: triggerOf(delivery) };
     const outcome = await (bySender
-      ? this.#sendBySender(open, lease, sending, wake)
-      : this.#sendItself(open, lease, delivery, sending));
+      ? this.#sendBySender(target, lease, sending, wake)
+      : this.#sendItself(target, lease, delivery, sending));
     this.#inFlight.delete(delivery);
     this.#recovering -= Number(progress.replay);
     const now = deps.clock.now();
     answered?.(now);
     const attempt = "attempt" in outcome ? outcome.attempt : null;
     if ("attempt" in outcome && message.origin !== "test")
-      this.#concurrency.observe(outcome.kind, outcome.attempt, open.config, now);
+      this.#concurrency.observe(outcome.kind, outcome.attempt, target.config, now);
     try {
       queue.settle(lease.id, message.seq, outcome);
       if (attempt) this.#observe(message, attempt);
     } catch (error) {
-      deps.fault("settle", error, { target: open.id, message_id: messageId(message) });
+      deps.fault("settle", error, { target: target.id, message_id: messageId(message) });
     }
     if (outcome.kind !== "withdrawn") this.#awaited.get(message.seq)?.(attempt);
   }
 
-  async #sendItself(open: OpenTarget, lease: Lease, delivery: Delivery, sending: SendOrder["sendings"][number]) {
+  async #sendItself(target: DecryptedTarget, lease: Lease, delivery: Delivery, sending: SendOrder["sendings"][number]) {
     const { message } = delivery;
     this.#own++;
-    const outcome = await makeAttempt(this.deps, open, {
+    const outcome = await makeAttempt(this.deps, target, {
       ...sending,
       openBody: async () => (message.blob === null ? this.#readQueued(message.seq) : this.deps.log.openBody(message)),
       isWanted: () => this.queue.maySend(lease, delivery),
@@ -209,18 +225,18 @@ export class Dispatcher {
   }
 
   async #sendBySender(
-    open: OpenTarget,
+    target: DecryptedTarget,
     lease: Lease,
     sending: SendOrder["sendings"][number],
     wake: () => void,
   ): Promise<Outcome> {
-    const outcome = await this.#senders.send(open, sending, wake);
+    const outcome = await this.#senders.send(target, sending, wake);
     if (!outcome || outcome.kind === "withdrawn") this.#concurrency.withoutSenders(this.deps.clock.now());
     // A lost sender's request may still be with the receiver.
     return outcome ?? { kind: "not sent", reason: "fault", notBefore: lease.until };
   }
 
-  /** The first byte goes ahead, so that the rest is not in memory until a connection has taken that. */
+  /** It yields one byte first, so that the body is loaded only once a connection is reading it. */
   async *#readQueued(seq: number): AsyncIterable<Uint8Array> {
     const read = () => utf8(this.queue.readBody(seq) ?? "");
     yield read().slice(0, 1);

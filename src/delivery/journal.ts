@@ -6,7 +6,7 @@ import type { Needs } from "../dependencies.ts";
 import type { Report } from "./schema.ts";
 import type { ObjectStore } from "./store.ts";
 
-/** Lets the router mark a message before its delivery is written, which saves a billed row. */
+/** Gives the router time to list a message's targets, so that recording the delivery need not, which saves a billed row. */
 const FIRST_WAIT_MS = 50;
 const INTERVAL_MS = 400;
 /** A delivery that is still untried after this long is logged as pending. Most are done by then, and are written once. */
@@ -15,7 +15,7 @@ const BATCH = { bytes: 512 * KIB, bytesWithoutRoom: 32 * KIB, rows: 1000, pendin
 /** A change can reach about 50 KB, and a row must stay well under 2 MB. */
 const CHANGES_PER_ROW = 32;
 /** So many changes are worth a call of their own, whatever the interval. */
-const PLENTY = 500;
+const FLUSH_AT_CHANGES = 500;
 
 /** The object's stored list of what the log has yet to be told, and when to tell it. */
 export class Journal {
@@ -31,7 +31,7 @@ export class Journal {
     private readonly deps: Needs<"clock" | "deliveryMemory">,
     private readonly store: ObjectStore,
   ) {
-    this.#measure(0);
+    this.#reloadCounts(0);
   }
 
   get isEmpty(): boolean {
@@ -40,7 +40,7 @@ export class Journal {
 
   /** When to flush next. */
   get dueAt(): number {
-    if (this.#unflushed && this.#unflushed.changes >= PLENTY) return 0;
+    if (this.#unflushed && this.#unflushed.changes >= FLUSH_AT_CHANGES) return 0;
     const reportsAt = this.#unflushed ? this.#unflushed.since + FIRST_WAIT_MS : Infinity;
     const pendingAt = this.#nextPending ? timeOf(this.#nextPending) + PENDING_AFTER_MS + 1 : Infinity;
     return Math.max(Math.min(reportsAt, pendingAt), this.#flushedAt + INTERVAL_MS);
@@ -105,7 +105,7 @@ export class Journal {
     for (const { seq } of changes) this.noteLogged(seq);
     store.removeReportsUpTo(lastId);
     this.#flushedAt = untried.length === BATCH.pending ? 0 : now;
-    this.#measure(now);
+    this.#reloadCounts(now);
   }
 
   /** `logged`, as just read from the log, brought up to date. */
@@ -118,10 +118,10 @@ export class Journal {
     return states;
   }
 
-  #measure(since: number): void {
+  #reloadCounts(since: number): void {
     const rows = this.store.reportSizes(BATCH.rows);
     const isFull = rows.length === BATCH.rows || sum(rows, (row) => row.bytes) > BATCH.bytes;
-    this.#unflushed = rows.length > 0 ? { since, changes: isFull ? PLENTY : 0 } : null;
+    this.#unflushed = rows.length > 0 ? { since, changes: isFull ? FLUSH_AT_CHANGES : 0 } : null;
     [this.#nextPending] = this.store.freshSeqs(this.#pendingLogged);
   }
 }

@@ -2,7 +2,7 @@ import { KIB } from "../core/limits.ts";
 import type { TargetConfig } from "../core/target.ts";
 import type { DeliveryMemory } from "../platform/delivery-memory.ts";
 import { categoryOf, type Delivery, dueAt } from "./delivery.ts";
-import { PRIORITIES, type Priority, priorityOf } from "./selection.ts";
+import { PRIORITIES, type Priority, priorityOf } from "./due.ts";
 
 /** A body this small takes less memory than the request that carries it. */
 const SMALL_BODY_BYTES = 2 * KIB;
@@ -20,7 +20,7 @@ export class Leases {
   /** `current` is the delivery as it is now, which an erasure or a resend can make other than its holder has it. */
   readonly #bySeq = new Map<number, { lease: Lease; current: Delivery; free: (() => void) | null }>();
   /** No unleased delivery of a priority is due before its time here, which saves looking. */
-  readonly dueAt: Record<Priority, number> = { resend: 0, usual: 0, recover: 0 };
+  readonly dueAt: Record<Priority, number> = { resend: 0, normal: 0, recover: 0 };
 
   constructor(private readonly memory: DeliveryMemory) {}
 
@@ -36,7 +36,7 @@ export class Leases {
   add(lease: Lease, delivery: Delivery): Delivery {
     const { message } = delivery;
     const isLarge = message.body !== null && message.size > SMALL_BODY_BYTES;
-    const free = isLarge ? this.memory.reserve(message.size, lease.until) : null;
+    const free = message.body === null ? null : this.memory.reserve(message.size, lease.until);
     const current = isLarge && !free ? { ...delivery, message: { ...message, body: null } } : delivery;
     this.#bySeq.set(message.seq, { lease, current, free });
     return current;
@@ -50,9 +50,9 @@ export class Leases {
   /** Takes note of a delivery that has been stored, or whose lease has ended. */
   update(delivery: Delivery): void {
     const { message, table, progress } = delivery;
-    const held = this.#bySeq.get(message.seq);
+    const leased = this.#bySeq.get(message.seq);
     const priority = table && priorityOf(categoryOf(progress));
-    if (held) held.current = delivery;
+    if (leased) leased.current = delivery;
     else if (priority) this.dueAt[priority] = Math.min(this.dueAt[priority], table === "fresh" ? 0 : dueAt(progress));
   }
 

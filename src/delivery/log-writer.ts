@@ -1,10 +1,10 @@
 import { saveHealth } from "../config/endpoints.queries.ts";
-import type { ObjectDeps, Parts } from "./object.ts";
+import type { Components, ObjectDeps } from "./object.ts";
 
-/** Moves the journal's oldest batch to the log, and says how many reports it had. The caller holds `d1`. */
-export function flushJournal(deps: ObjectDeps, { queue, journal }: Parts): Promise<number> {
+/** Moves the journal's oldest batch to the log, and says how many reports it had. The caller holds `d1Lock`. */
+export function flushJournal(deps: ObjectDeps, { queue, journal }: Components): Promise<number> {
   const { target } = queue;
-  return journal.flush(queue.isCounted, async ({ entries, notices, health }) => {
+  return journal.flush(queue.countsTowardUsage, async ({ entries, notices, health }) => {
     if (health) await saveHealth(deps.db, target, health);
     if (notices.length > 0) await deps.publishNotices(notices);
     // Last, since until then the log shows the deliveries as unfinished, and the sweep keeps this object awake.

@@ -4,15 +4,15 @@ import type { Attempt, Notice } from "../core/delivery.ts";
 import type { OutgoingMessage } from "../core/message.ts";
 import { LISTENER_KEY_HEADER } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
-import { openTarget } from "../destinations/index.ts";
+import { decryptTarget } from "../destinations/index.ts";
 import { ListenerDestination } from "../destinations/listener.ts";
-import type { Selection } from "../log/message-log.ts";
+import type { RecoverFilter } from "../log/message-log.ts";
 import { Mutex } from "../platform/mutex.ts";
 import { admit, refresh } from "./admission.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Journal } from "./journal.ts";
 import { flushJournal } from "./log-writer.ts";
-import { type Call, PROTOCOL } from "./protocol.ts";
+import { type Call, checkProtocol } from "./protocol.ts";
 import { DeliveryQueue } from "./queue.ts";
 import { recover, resend } from "./recovery.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -33,7 +33,7 @@ export type ObjectDeps = Needs<
   | "deliveryMemory"
 > & { publishNotices(notices: Notice[]): Promise<void> };
 
-export interface Parts {
+export interface Components {
   store: ObjectStore;
   journal: Journal;
   queue: DeliveryQueue;
@@ -42,10 +42,10 @@ export interface Parts {
    * Held for every call to D1. That leaves the other connections to sends, and keeps changes from moving out of the
    * journal while the log is being read: between them, the two always show a delivery's latest state.
    */
-  d1: Mutex;
+  d1Lock: Mutex;
 }
 
-type Running = Parts & { scheduler: Scheduler };
+type Running = Components & { scheduler: Scheduler };
 
 /** The versions of the configuration that a call can ask for, besides a number. */
 const [ANY, LATEST] = [null, Infinity];
@@ -59,20 +59,24 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
 
     /** Takes messages from the router, which saw the target's configuration at `version`. */
     accept(call: Call, version: number, messages: OutgoingMessage[]) {
-      return this.#serve(call, version, async (parts) => {
-        await admit(this.#deps, parts, messages);
-        if (messages.some(({ erased }) => erased)) await parts.dispatcher.allStarted();
+      return this.#serve(call, version, async (components) => {
+        await admit(this.#deps, components, messages);
+        if (messages.some(({ erased }) => erased)) await components.dispatcher.allStarted();
       });
     }
 
     /** Reads the configuration afresh. Says whether there is work here that the log gives no sign of. */
     async sync(call: Call): Promise<{ unlogged: boolean }> {
-      const { queue, journal, store, scheduler, dispatcher } = await this.#serve(call, LATEST, (parts) => parts);
-      this.#listener.follow(queue.config);
+      const { queue, journal, store, scheduler, dispatcher } = await this.#serve(
+        call,
+        LATEST,
+        (components) => components,
+      );
+      this.#listener.dropIfRevoked(queue.config);
       await dispatcher.allStarted();
       if (scheduler.isWiped) return { unlogged: false };
-      const isOwed = store.hasFreshOrResends() || queue.state.recoveries.length > 0;
-      return { unlogged: queue.config === null || !journal.isEmpty || isOwed };
+      const hasUnloggedWork = store.hasFreshOrResends() || queue.state.recoveries.length > 0;
+      return { unlogged: queue.config === null || !journal.isEmpty || hasUnloggedWork };
     }
 
     /** Makes sure that stored work has a wake-up. */
@@ -81,7 +85,9 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     }
 
     async resend(call: Call, seq: number) {
-      return (await this.#serve(call, LATEST, (parts) => resend(this.#deps, parts, seq))) ? "accepted" : "canceled";
+      return (await this.#serve(call, LATEST, (components) => resend(this.#deps, components, seq)))
+        ? "accepted"
+        : "canceled";
     }
 
     /** Cancels deliveries whose messages have left the log. */
@@ -89,19 +95,21 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
       return this.#serve(call, ANY, ({ queue }) => queue.cancelStored(seqs));
     }
 
-    recover(call: Call, selection: Selection, dryRun: boolean) {
-      return this.#serve(call, LATEST, (parts) => recover(this.#deps, parts, selection, dryRun));
+    recover(call: Call, selection: RecoverFilter, dryRun: boolean) {
+      return this.#serve(call, LATEST, (components) => recover(this.#deps, components, selection, dryRun));
     }
 
     /** Sends a test message and waits for the outcome; null if no attempt could be made. */
     test(call: Call, version: number, message: OutgoingMessage): Promise<Attempt | null> {
-      return this.#serve(call, version, async (parts) => {
-        await admit(this.#deps, parts, [message]);
-        if (parts.store.getWaiting([message.seq]).length === 0) return null;
-        const attempt = await parts.dispatcher.nextAttempt(message.seq, parts.scheduler.tick);
-        parts.queue.storeOutcomes();
+      return this.#serve(call, version, async (components) => {
+        await admit(this.#deps, components, [message]);
+        if (components.store.getWaiting([message.seq]).length === 0) return null;
+        const attempt = await components.dispatcher.nextAttempt(message.seq, components.scheduler.tick);
+        // The caller is told that it was not sent, so it must not be sent later.
+        if (!attempt) components.queue.cancelStored([message.seq]);
+        components.queue.storeOutcomes();
         // The caller is likely to read the log next. If D1 fails here, the scheduler tries again.
-        await parts.d1.run(() => flushJournal(this.#deps, parts)).catch(() => {});
+        await components.d1Lock.run(() => flushJournal(this.#deps, components)).catch(() => {});
         return attempt;
       });
     }
@@ -122,7 +130,7 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     override async fetch(request: Request) {
       const webSocket = await this.#serve(undefined, ANY, ({ queue }) => {
         const accepted = this.#listener.accept(request.headers.get(LISTENER_KEY_HEADER) ?? "");
-        this.#listener.follow(queue.config);
+        this.#listener.dropIfRevoked(queue.config);
         return accepted;
       });
       return new Response(null, { status: 101, webSocket });
@@ -149,24 +157,23 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
     async #serve<T>(
       call: Call | undefined,
       version: number | null,
-      work: (parts: Running) => T | Promise<T>,
+      work: (components: Running) => T | Promise<T>,
     ): Promise<T> {
-      // The caller tries again, and by then the deploy has reached this object too.
-      if (call && call.protocol > PROTOCOL) throw new Error(`This object does not know protocol ${call.protocol} yet.`);
-      return this.#use((parts) =>
-        parts.scheduler.during(async () => {
-          if (call && version !== ANY) await refresh(this.#deps, parts, call.target, version);
-          return work(parts);
+      if (call) checkProtocol(call.protocol);
+      return this.#use((components) =>
+        components.scheduler.runCall(async () => {
+          if (call && version !== ANY) await refresh(this.#deps, components, call.target, version);
+          return work(components);
         }),
       );
     }
 
     /** Starts afresh after a wipe, or after a start that failed. */
-    async #use<T>(work: (parts: Running) => Promise<T>): Promise<T> {
+    async #use<T>(work: (components: Running) => Promise<T>): Promise<T> {
       this.#running ??= this.#start();
       const starting = this.#running;
-      const parts = await starting.catch(() => undefined);
-      if (parts && !parts.scheduler.isWiped) return work(parts);
+      const components = await starting.catch(() => undefined);
+      if (components && !components.scheduler.isWiped) return work(components);
       if (this.#running === starting) this.#running = undefined;
       await starting;
       return this.#use(work);
@@ -179,10 +186,14 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
       const queue = new DeliveryQueue(deps, store, journal);
       journal.noteLogged(queue.state.highWater);
       const dispatcher = new Dispatcher(deps, queue, (config) =>
-        openTarget(deps, queue.target, config, this.#listener),
+        decryptTarget(deps, queue.target, config, this.#listener),
       );
-      const parts = { store, journal, queue, dispatcher, d1: new Mutex() };
-      return { ...parts, scheduler: new Scheduler(deps, parts) };
+      const components = { store, journal, queue, dispatcher, d1Lock: new Mutex() };
+      if (queue.config?.version === 0) {
+        // A migration asks for this. Retries go on without D1, so a failure does not stop the start.
+        await refresh(deps, components, queue.target, 1).catch((error: unknown) => deps.fault("refresh", error));
+      }
+      return { ...components, scheduler: new Scheduler(deps, components) };
     }
   };
 

@@ -6,3 +6,8 @@ export interface Call {
   protocol: number;
   target: string;
 }
+
+/** The caller tries again, and by then the deploy has reached this object too. */
+export function checkProtocol(protocol: number): void {
+  if (protocol > PROTOCOL) throw new Error(`This object does not know protocol ${protocol} yet.`);
+}

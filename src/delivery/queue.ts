@@ -6,11 +6,11 @@ import type { Needs } from "../dependencies.ts";
 import type { Outcome } from "../destinations/attempt.ts";
 import type { Logged } from "../log/message-log.ts";
 import { type Delivery, untried } from "./delivery.ts";
+import { PRIORITIES, type Priority, selectDue, selectToHoldOrCancel } from "./due.ts";
 import type { Journal } from "./journal.ts";
 import { missedWhileOff } from "./late-arrivals.ts";
 import { type Lease, Leases } from "./leases.ts";
-import { PRIORITIES, type Priority, selectDue, selectUnwanted } from "./selection.ts";
-import { applyOutcome, applySchedule, applyWarning, type Target } from "./settle.ts";
+import { applyOutcome, applySchedule, applyWarning, type Circumstances } from "./outcomes.ts";
 import type { ObjectStore } from "./store.ts";
 import { INITIAL_STATE, type TargetState, Transaction } from "./transaction.ts";
 
@@ -70,13 +70,13 @@ export class DeliveryQueue {
   }
 
   /** Whether its deliveries count toward usage. */
-  get isCounted(): boolean {
-    return KINDS[this.#identity?.config?.kind ?? "endpoint"].isCounted;
+  get countsTowardUsage(): boolean {
+    return KINDS[this.#identity?.config?.kind ?? "endpoint"].countsTowardUsage;
   }
 
   /** When `lease` may next have something to give. */
   get nextDueAt(): number {
-    return Math.min(...this.#openPriorities.map((priority) => this.#leases.dueAt[priority]));
+    return Math.min(...this.#allowedPriorities.map((priority) => this.#leases.dueAt[priority]));
   }
 
   /** A null `config` says that the target is deleted. It may have handled messages up to `highWater` before. */
@@ -87,10 +87,7 @@ export class DeliveryQueue {
       if (highWater > tx.state.highWater) tx.set({ highWater });
       const { streak, failingSince, disabled, alerted } = tx.state.health;
       const wasEnabled = config && previous && config.activation !== previous.activation;
-      const timing = ({ policy }: TargetConfig) => `${policy.retry_schedule} ${policy.jitter}`;
-      if (config && previous && timing(config) !== timing(previous)) {
-        tx.set({ rescheduling: { after: 0, previous: tx.state.rescheduling?.previous ?? previous.policy } });
-      }
+      if (config && previous) this.#noteSchedule(tx, previous, config);
       if (wasEnabled && (streak > 0 || failingSince || disabled)) tx.setHealth({ ...HEALTHY, alerted });
     }, identity);
   }
@@ -108,7 +105,7 @@ export class DeliveryQueue {
       const { config } = this;
       for (const message of messages) {
         if (stored.has(message.seq) || handled.has(message.seq)) continue;
-        const delivery = untried(message, this.isCounted, null);
+        const delivery = untried(message, this.countsTowardUsage, null);
         if (config === null) tx.update(delivery, cancel(delivery.progress));
         else if (message.origin === "test" || (message.deliverAt ?? 0) > tx.now) tx.update(delivery, delivery.progress);
         else if (this.isOff || missedWhileOff(message, config, tx.state))
@@ -123,7 +120,7 @@ export class DeliveryQueue {
     const { config } = this;
     if (!config) return undefined;
     const search = this.#search();
-    for (const priority of this.#openPriorities) {
+    for (const priority of this.#allowedPriorities) {
       if (this.#leases.dueAt[priority] > search.now) continue;
       const { deliveries, nextAt } = selectDue(this.store, priority, limit, search);
       this.#leases.dueAt[priority] = nextAt;
@@ -137,7 +134,7 @@ export class DeliveryQueue {
 
   /** When its holder should give back what it has not started, as the target has changed or more urgent work is due. */
   supersededAt({ config, priority }: Lease): number {
-    const rank = this.#openPriorities.indexOf(priority);
+    const rank = this.#allowedPriorities.indexOf(priority);
     if (config !== this.config || rank < 0) return 0;
     return Math.min(...PRIORITIES.slice(0, rank).map((each) => this.#leases.dueAt[each]));
   }
@@ -145,16 +142,26 @@ export class DeliveryQueue {
   /** Whether the delivery and its target are still as the lease has them. */
   maySend(lease: Lease, delivery: Delivery): boolean {
     const isUnchanged = this.#leases.get(delivery.message.seq)?.current === delivery && lease.config === this.config;
-    return isUnchanged && this.#openPriorities.includes(lease.priority);
+    return isUnchanged && this.#allowedPriorities.includes(lease.priority);
   }
 
   /** Ends the lease on one delivery. An outcome under a lease that does not hold the delivery changes nothing. */
   settle(leaseId: string, seq: number, outcome: Outcome): void {
-    const held = this.#leases.get(seq);
-    if (held?.lease.id !== leaseId || this.#gathered.outcomes.has(seq)) return;
+    const leased = this.#leases.get(seq);
+    if (leased?.lease.id !== leaseId || this.#gathered.outcomes.has(seq)) return;
     if (outcome.kind === "withdrawn") {
       this.#leases.end(seq);
-      this.#leases.update(held.current);
+      this.#leases.update(leased.current);
+      // A new schedule may have passed it over while it was leased.
+      const { config } = this;
+      if (
+        config &&
+        leased.lease.config !== config &&
+        leased.current.progress.failures > 0 &&
+        this.#state.rescheduling?.after !== 0
+      ) {
+        this.#transact((tx) => this.#noteSchedule(tx, leased.lease.config, config));
+      }
       return;
     }
     this.#gathered.outcomes.set(seq, outcome);
@@ -175,8 +182,9 @@ export class DeliveryQueue {
     this.#gathered = { outcomes: new Map(), storeAt: Infinity };
     const tx = new Transaction(this.#state, this.deps.clock.now());
     for (const [seq, outcome] of outcomes) {
-      const held = this.#leases.get(seq);
-      if (held) applyOutcome(tx, this.#target(held.lease.config), held.current, held.lease.config, outcome);
+      const leased = this.#leases.get(seq);
+      if (leased)
+        applyOutcome(tx, this.#circumstances(leased.lease.config), leased.current, leased.lease.config, outcome);
       this.#leases.end(seq);
     }
     // A delivery that now waits for a retry leaves the stored lease, which would otherwise delay it after a restart.
@@ -196,7 +204,7 @@ export class DeliveryQueue {
   /** Does one step of what time, or a change of the target, has made due besides sending. Says when to call again. */
   maintain(): number {
     const { config } = this;
-    if (!config || this.isOff) return this.#dropUnwanted();
+    if (!config || this.isOff) return this.#holdOrCancel();
     return this.#state.rescheduling ? this.#reschedule(config, this.#state.rescheduling) : this.#warn(config);
   }
 
@@ -206,38 +214,44 @@ export class DeliveryQueue {
     this.#update(this.#stored(seqs), cancel);
   }
 
-  // The next three take what has just been read from the log, with no flush of the journal since.
+  // For `cancel`, `resend` and `restart`, the caller has held the lock on D1 since it read `logged` from the log.
 
   cancel(logged: Logged[]): void {
-    const open = this.#current(logged).filter(({ progress }) => hasWork(progress) || progress.status === "held");
-    this.#update(open, cancel);
+    const unfinished = this.#current(logged).filter(({ progress }) => hasWork(progress) || progress.status === "held");
+    this.#update(unfinished, cancel);
   }
 
   /** Owes the delivery one more attempt, unless it is canceled. */
   resend(logged: Logged): boolean {
-    const open = this.#current([logged]).filter(({ progress }) => progress.status !== "canceled");
-    this.#update(open, (progress) => ({ ...progress, resends: progress.resends + 1 }));
-    return open.length > 0;
+    const unfinished = this.#current([logged]).filter(({ progress }) => progress.status !== "canceled");
+    this.#update(unfinished, (progress) => ({ ...progress, resends: progress.resends + 1 }));
+    return unfinished.length > 0;
   }
 
-  /** Starts those that still have the status again, and stores how far the recoveries have got with that. */
-  restart(
-    logged: Logged[],
-    status: "held" | "exhausted",
-    recovery: Partial<Pick<TargetState, "recoveries" | "recovered">>,
-  ): void {
-    const unsent = this.#current(logged).filter(({ progress }) => progress.status === status);
+  /** Starts those that still have the status again, and stores how far the recovers have got with that. */
+  restart(logged: Logged[], status: "held" | "exhausted", recoveries: TargetState["recoveries"]): void {
+    const recoverable = this.#current(logged).filter(({ progress }) => progress.status === status);
     const again = { status: "pending", failures: 0, replay: true, nextAttemptAt: this.deps.clock.now() } as const;
-    this.#update(unsent, (progress) => ({ ...progress, ...again }), recovery);
+    this.#update(recoverable, (progress) => ({ ...progress, ...again }), { recoveries });
+  }
+
+  setRecovers(fields: Pick<TargetState, "recoveries" | "pastRecovers">): void {
+    this.#transact((tx) => tx.set(fields));
   }
 
   /** Holds the deliveries of a target that is off, and cancels those of one that is deleted. */
-  #dropUnwanted(): number {
+  #holdOrCancel(): number {
     const deleted = this.config === null;
-    const { deliveries, nextAt } = selectUnwanted(this.store, deleted, this.#search());
+    const { deliveries, nextAt } = selectToHoldOrCancel(this.store, deleted, this.#search());
     if (deliveries.length === 0 && this.#state.recoveries.length === 0) return nextAt;
     this.#update(deliveries, deleted ? cancel : (progress) => withStatus(progress, "held"), { recoveries: [] });
     return nextAt;
+  }
+
+  #noteSchedule(tx: Transaction, before: TargetConfig, after: TargetConfig): void {
+    const timing = ({ policy }: TargetConfig) => `${policy.retry_schedule} ${policy.jitter}`;
+    if (timing(before) === timing(after)) return;
+    tx.set({ rescheduling: { after: 0, previous: tx.state.rescheduling?.previous ?? before.policy } });
   }
 
   /** One that is being sent is left alone: its outcome is judged by the new schedule anyway. */
@@ -245,7 +259,7 @@ export class DeliveryQueue {
     this.#transact((tx) => {
       const seqs = this.store.waitingAfter(after, RESCHEDULE_STEP);
       const idle = this.store.getWaiting(seqs.filter((seq) => !this.#leases.get(seq)));
-      for (const delivery of idle) applySchedule(tx, this.#target(config), delivery, previous);
+      for (const delivery of idle) applySchedule(tx, this.#circumstances(config), delivery, previous);
       const last = seqs[RESCHEDULE_STEP - 1];
       tx.set({ rescheduling: last === undefined ? null : { after: last, previous } });
     });
@@ -260,12 +274,12 @@ export class DeliveryQueue {
     const [retry] = [...this.store.firstWaiting("retry", 1), ...this.store.firstWaiting("replay", 1)];
     if (retry && dueAt() <= this.deps.clock.now()) {
       for (const waiting of this.store.getWaiting([retry.seq]))
-        this.#transact((tx) => applyWarning(tx, this.#target(config), waiting));
+        this.#transact((tx) => applyWarning(tx, this.#circumstances(config), waiting));
     }
     return retry ? dueAt() : Infinity;
   }
 
-  #target(lastKnown: TargetConfig): Target {
+  #circumstances(lastKnown: TargetConfig): Circumstances {
     return {
       id: this.target,
       config: this.config ?? lastKnown,
@@ -275,16 +289,16 @@ export class DeliveryQueue {
   }
 
   /** While retries are being rescheduled, none must go out at its old time. */
-  get #openPriorities(): readonly Priority[] {
+  get #allowedPriorities(): readonly Priority[] {
     return this.isOff || this.#state.rescheduling ? ["resend"] : PRIORITIES;
   }
 
   #search() {
-    return { now: this.deps.clock.now(), except: this.#leases.seqs, counted: this.isCounted };
+    return { now: this.deps.clock.now(), except: this.#leases.seqs, counted: this.countsTowardUsage };
   }
 
   #stored(seqs: number[]): Delivery[] {
-    return [...this.store.getFresh(seqs, this.isCounted), ...this.store.getWaiting(seqs)];
+    return [...this.store.getFresh(seqs, this.countsTowardUsage), ...this.store.getWaiting(seqs)];
   }
 
   /** Each delivery as it is now, whether it is leased, stored, in the journal or only in the log. */
@@ -333,7 +347,7 @@ export class DeliveryQueue {
     }
     this.#identity = identity;
     this.#state = state;
-    if (added.length > 0) this.#leases.dueAt.usual = 0;
+    if (added.length > 0) this.#leases.dueAt.normal = 0;
     for (const { after } of updated) this.#leases.update(after);
   }
 }

@@ -2,7 +2,7 @@ import { SECOND } from "../core/clock.ts";
 import { KINDS } from "../core/target.ts";
 import { Alarm } from "./alarm.ts";
 import { flushJournal } from "./log-writer.ts";
-import type { ObjectDeps, Parts } from "./object.ts";
+import type { Components, ObjectDeps } from "./object.ts";
 import { recoverStep, wantsRecoverStep } from "./recovery.ts";
 
 const FAULT_PAUSE_MS = 10 * SECOND;
@@ -12,7 +12,7 @@ const WIPE_AFTER_MS = 30 * SECOND;
 
 /** Decides when an object sends, when it works on the log, and when it sleeps. */
 export class Scheduler {
-  /** The storage is wiped, so the next call needs new parts. */
+  /** The storage is wiped, so the next call needs new components. */
   isWiped = false;
   readonly #alarm: Alarm;
   #calls = 0;
@@ -23,13 +23,13 @@ export class Scheduler {
 
   constructor(
     private readonly deps: ObjectDeps,
-    private readonly parts: Parts,
+    private readonly components: Components,
   ) {
-    this.#alarm = new Alarm(deps.clock, parts.store);
+    this.#alarm = new Alarm(deps.clock, components.store);
   }
 
   /** Runs a call from outside, and then whatever that has made due. */
-  async during<T>(call: () => T | Promise<T>): Promise<T> {
+  async runCall<T>(call: () => T | Promise<T>): Promise<T> {
     this.#calls++;
     try {
       return await call();
@@ -42,14 +42,14 @@ export class Scheduler {
 
   onAlarm(): Promise<void> {
     // An invocation may write 250 analytics points, and 256 KB to the console.
-    const run = this.#alarm.startRun(this.parts.dispatcher.started + (this.deps.analytics ? 200 : 700));
+    const run = this.#alarm.startRun(this.components.dispatcher.started + (this.deps.analytics ? 200 : 700));
     this.tick();
     return run;
   }
 
   /** Does what is due, and plans the next wake-up. It never throws: after a fault it pauses, then tries again. */
   readonly tick = (): void => {
-    const { dispatcher, d1 } = this.parts;
+    const { dispatcher, d1Lock } = this.components;
     const now = this.deps.clock.now();
     let nextAt = Infinity;
     if (!this.isWiped) {
@@ -59,9 +59,10 @@ export class Scheduler {
         sendAt,
         this.#guard(() => this.#startLogWork(now)),
       );
-      if (nextAt === Infinity && !dispatcher.isBusy && !d1.isBusy && this.#calls === 0) nextAt = this.#wipeIfDone(now);
+      if (nextAt === Infinity && !dispatcher.isBusy && !d1Lock.isBusy && this.#calls === 0)
+        nextAt = this.#wipeIfDone(now);
     }
-    this.#alarm.plan({ isBusy: dispatcher.isBusy || d1.isBusy, nextAt, attempts: dispatcher.started }, this.tick);
+    this.#alarm.plan({ isBusy: dispatcher.isBusy || d1Lock.isBusy, nextAt, attempts: dispatcher.started }, this.tick);
   };
 
   #guard(step: () => number): number {
@@ -75,20 +76,20 @@ export class Scheduler {
   }
 
   #nextLogWork(now: number): [dueAt: number, work: () => Promise<unknown>] {
-    const { deps, parts } = this;
-    const { queue, journal, dispatcher } = parts;
-    if (journal.dueAt > now && wantsRecoverStep(parts, now)) return [now, () => recoverStep(deps, parts)];
+    const { deps, components } = this;
+    const { queue, journal, dispatcher } = components;
+    if (journal.dueAt > now && wantsRecoverStep(components, now)) return [now, () => recoverStep(deps, components)];
     // A deleted endpoint's held deliveries are only in the log, and are canceled once the log has everything else.
-    const mayHoldAny = queue.identity?.deleted && queue.identity.config?.projectId && !this.#heldAreCanceled;
-    if (!mayHoldAny || journal.dueAt < Infinity || dispatcher.isBusy)
-      return [journal.dueAt, () => flushJournal(deps, parts)];
+    const mayHaveHeldDeliveries = queue.identity?.deleted && queue.identity.config?.projectId && !this.#heldAreCanceled;
+    if (!mayHaveHeldDeliveries || journal.dueAt < Infinity || dispatcher.isBusy)
+      return [journal.dueAt, () => flushJournal(deps, components)];
     return [now, async () => (this.#heldAreCanceled = !(await deps.log.cancelHeld(queue.target)))];
   }
 
   /** Starts the next piece of background work on D1, or gives the time when there will be one. */
   #startLogWork(now: number): number {
-    const { d1 } = this.parts;
-    if (d1.isBusy) return Infinity;
+    const { d1Lock } = this.components;
+    if (d1Lock.isBusy) return Infinity;
     const [dueAt, work] = this.#nextLogWork(now);
     const startAt = Math.max(dueAt, this.#backoff.until);
     if (startAt > now) return startAt;
@@ -97,24 +98,24 @@ export class Scheduler {
       const ms = Math.min(Math.max(SECOND / 2, this.#backoff.ms * 2), LONGEST_BACKOFF_MS);
       this.#backoff = { ms, until: this.deps.clock.now() + ms };
     };
-    void d1
+    void d1Lock
       .run(work)
       .then(() => (this.#backoff = { ms: 0, until: 0 }), backOff)
       .then(this.tick);
     return Infinity;
   }
 
-  /** With nothing left to do, only a living endpoint has anything to keep. Gives the time to ask again. */
+  /** Wipes the storage of a deleted target, or of an idle callback object. Gives the time to ask again. */
   #wipeIfDone(now: number): number {
-    const { config } = this.parts.queue;
+    const { config } = this.components.queue;
     if (config && !KINDS[config.kind].wipesWhenIdle) return Infinity;
     if (config && now < this.#calledAt + WIPE_AFTER_MS) return this.#calledAt + WIPE_AFTER_MS;
     this.isWiped = true;
-    this.parts.store.wipe().catch((error: unknown) => this.#fault("wipe", error));
+    this.components.store.wipe().catch((error: unknown) => this.#fault("wipe", error));
     return Infinity;
   }
 
   #fault(during: string, error: unknown): void {
-    this.deps.fault(during, error, { target: this.parts.queue.target });
+    this.deps.fault(during, error, { target: this.components.queue.target });
   }
 }

@@ -4,9 +4,9 @@ import type { TargetConfig } from "../core/target.ts";
 import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
 import { makeAttempt, type Outcome, type Sending } from "../destinations/attempt.ts";
-import type { OpenTarget } from "../destinations/destination.ts";
-import { openTarget } from "../destinations/index.ts";
-import { type Call, PROTOCOL } from "./protocol.ts";
+import type { DecryptedTarget } from "../destinations/destination.ts";
+import { decryptTarget } from "../destinations/index.ts";
+import { type Call, checkProtocol } from "./protocol.ts";
 
 /** What an endpoint object asks of a sender. */
 export interface SendOrder extends Call {
@@ -28,18 +28,18 @@ type SenderDeps = Needs<"clock" | "random" | "fetch" | "vault" | "settings" | "l
 export const defineSenderObject = <Env>(dependenciesFor: (env: Env) => SenderDeps) =>
   class SenderObject extends DurableObject<Env> {
     readonly #deps = dependenciesFor(this.env);
-    #open: OpenTarget | undefined;
+    #target: DecryptedTarget | undefined;
     #inFlight = 0;
 
     override async fetch(request: Request): Promise<Response> {
       const { protocol, target, config, startBy, sendings } = await request.json<SendOrder>();
-      if (protocol > PROTOCOL) throw new Error(`This object does not know protocol ${protocol} yet.`);
-      if (this.#open?.config.version !== config.version) this.#open = openTarget(this.#deps, target, config);
-      const open = this.#open;
+      checkProtocol(protocol);
+      if (this.#target?.config.version !== config.version) this.#target = decryptTarget(this.#deps, target, config);
+      const decrypted = this.#target;
       const { readable, writable } = new IdentityTransformStream();
       const writer = writable.getWriter();
       const sent = sendings.map(async (sending) => {
-        const line: SenderLine = [sending.message.seq, await this.#send(open, sending, startBy)];
+        const line: SenderLine = [sending.message.seq, await this.#send(decrypted, sending, startBy)];
         await writer.write(utf8(`${JSON.stringify(line)}\n`));
       });
       // A write fails if the endpoint object has been reset. Its successor sends these again when their lease ends.
@@ -49,12 +49,12 @@ export const defineSenderObject = <Env>(dependenciesFor: (env: Env) => SenderDep
       return new Response(readable);
     }
 
-    async #send(open: OpenTarget, sending: SendOrder["sendings"][number], startBy: number): Promise<Outcome> {
+    async #send(decrypted: DecryptedTarget, sending: SendOrder["sendings"][number], startBy: number): Promise<Outcome> {
       const deps = this.#deps;
       const isWanted = () => deps.clock.now() <= startBy;
       if (!isWanted() || this.#inFlight >= CONNECTIONS) return { kind: "withdrawn" };
       this.#inFlight++;
-      const outcome = await makeAttempt(deps, open, {
+      const outcome = await makeAttempt(deps, decrypted, {
         ...sending,
         isWanted,
         openBody: () => deps.log.openBody(sending.message),

@@ -3,7 +3,7 @@ import { CONNECTIONS, MIB } from "../core/limits.ts";
 import type { OutgoingMessage } from "../core/message.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Outcome } from "../destinations/attempt.ts";
-import { ANSWER_BODY_MS, type OpenTarget } from "../destinations/destination.ts";
+import { ANSWER_BODY_MS, type DecryptedTarget } from "../destinations/destination.ts";
 import { PROTOCOL } from "./protocol.ts";
 import type { SenderLine, SendOrder } from "./sender-object.ts";
 
@@ -49,14 +49,14 @@ export class Senders {
   }
 
   /** Adds to the open batch, which goes when it is full or with `flush`. */
-  send(target: OpenTarget, sending: SendOrder["sendings"][number], wake: () => void): Promise<Outcome | null> {
+  send(target: DecryptedTarget, sending: SendOrder["sendings"][number], wake: () => void): Promise<Outcome | null> {
     const outcome = new Promise<Outcome | null>((resolve) => this.#batch.push({ sending, resolve }));
     if (this.#batch.length === CONNECTIONS) this.flush(target, wake);
     return outcome;
   }
 
   /** `wake` is called when the call gives its connection back. */
-  flush({ id, config }: OpenTarget, wake: () => void): void {
+  flush({ id, config }: DecryptedTarget, wake: () => void): void {
     if (!this.hasOpenBatch) return;
     const batch = this.#batch.splice(0);
     const free = this.#taken.findIndex((taken) => taken + batch.length <= CONNECTIONS);

@@ -2,7 +2,7 @@ import { type DeliveryChange, hasWork, type Notice, type Progress } from "../cor
 import { HEALTHY, type Health } from "../core/health.ts";
 import type { OutgoingMessage } from "../core/message.ts";
 import type { Policy } from "../core/policy.ts";
-import type { Selection, UnsentFilter } from "../log/message-log.ts";
+import type { RecoverableFilter, RecoverFilter } from "../log/message-log.ts";
 import type { Delivery } from "./delivery.ts";
 
 /** What an object knows of its target, apart from configuration and deliveries. */
@@ -11,16 +11,16 @@ export interface TargetState {
   healthVersion: number;
   /** Why the last attempt of the streak failed. */
   lastError: string | null;
-  /** Anything that this target has ever begun to handle has a seq no higher, so a higher one is certainly new. */
+  /** The highest seq that this target has begun to handle, so a higher one is certainly new. */
   highWater: number;
   /** Every leased delivery, and when the last lease ends. */
   lease: { until: number; seqs: number[] };
   /** Set while waiting retries are being moved to a new schedule: the seq that it has got to, and the old policy. */
   rescheduling: { after: number; previous: Policy } | null;
   /** The recovers that are under way. */
-  recoveries: (UnsentFilter & { remaining: number })[];
+  recoveries: (RecoverableFilter & { remaining: number })[];
   /** What the latest recovers asked for, and when, for the messages that had not been routed by then. */
-  recovered: (Selection & { asOf: number })[];
+  pastRecovers: (RecoverFilter & { asOf: number })[];
 }
 
 export const INITIAL_STATE: TargetState = {
@@ -31,7 +31,7 @@ export const INITIAL_STATE: TargetState = {
   highWater: 0,
   lease: { until: 0, seqs: [] },
   recoveries: [],
-  recovered: [],
+  pastRecovers: [],
 };
 
 /** Collects changes for the delivery queue, which stores them together with their report to the log, or not at all. */

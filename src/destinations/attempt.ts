@@ -1,15 +1,15 @@
-import { Buffer } from "node:buffer";
 import { MINUTE, SECOND, withDeadline } from "../core/clock.ts";
 import type { Attempt, Reason } from "../core/delivery.ts";
 import { maskValues } from "../core/headers.ts";
 import { CUSTOMER_ORIGINS, type OutgoingMessage } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
 import { newKey } from "../core/signing-keys.ts";
+import type { TargetConfig } from "../core/target.ts";
 import { basicAuthorization, withoutCredentials } from "../core/url-guard.ts";
 import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
 import { BodyStream } from "./body-stream.ts";
-import type { Answer, OpenTarget } from "./destination.ts";
+import type { Answer, DecryptedTarget } from "./destination.ts";
 import { secretHider } from "./hide-secrets.ts";
 import { createSigner, type Signer } from "./signer.ts";
 
@@ -44,34 +44,27 @@ async function signStored({ message, openBody }: Sending, signer: Signer) {
   return openBody();
 }
 
-/** Everything in a request that only some of those who read the log may know, and the keys that sign it. */
-function secretsIn(url: string, headers: Record<string, string>, credentials: string | null, { secrets }: OpenTarget) {
-  const keys = secrets.keys.flatMap(({ key }) => [key, Buffer.from(key, "base64").toString()]);
-  const query = URL.canParse(url) ? new URL(url).searchParams : [];
-  return [
-    ...Object.values(headers),
-    ...(credentials?.split(":") ?? []),
-    ...[...query].map(([name, value]) => value || name),
-    ...keys,
-  ];
+function mayGoTo({ restrictedTo }: TargetConfig, { origin, type, sourceId = "" }: OutgoingMessage): boolean {
+  if (!restrictedTo || CUSTOMER_ORIGINS.includes(origin)) return true;
+  return origin === "inbound" ? restrictedTo.sources.includes(sourceId) : restrictedTo.accountEvents.includes(type);
 }
 
-const hiders = new WeakMap<OpenTarget | OutgoingMessage, ReturnType<typeof secretHider>>();
+/** Kept for a target; or for a callback, which has a URL of its own, for the message. */
+const hiders = new WeakMap<DecryptedTarget | OutgoingMessage, ReturnType<typeof secretHider>>();
 
 /** Signs one message and gives it to the target's destination. A fault of ours is logged, and is an outcome too. */
-export const makeAttempt = (deps: Deps, target: OpenTarget, sending: Sending): Promise<Outcome> =>
+export const makeAttempt = (deps: Deps, target: DecryptedTarget, sending: Sending): Promise<Outcome> =>
   signAndSend(deps, target, sending).catch((error: unknown) => {
     deps.fault("attempt", error, { target: target.id, message_id: messageId(sending.message) });
     return { kind: "not sent", reason: "fault" };
   });
 
-async function signAndSend(deps: Deps, target: OpenTarget, sending: Sending): Promise<Outcome> {
+async function signAndSend(deps: Deps, target: DecryptedTarget, sending: Sending): Promise<Outcome> {
   const { clock } = deps;
   const { config, secrets } = target;
   const { message, number, trigger } = sending;
   const { direct } = message;
-  if (config.isCustomerUrl && !CUSTOMER_ORIGINS.includes(message.origin))
-    return { kind: "not sent", reason: "customer url" };
+  if (!mayGoTo(config, message)) return { kind: "not sent", reason: "customer url" };
   const url = direct?.url ?? config.url ?? "";
   const credentials = direct?.credentials
     ? deps.vault.open<string>(config.accountId, direct.credentials)
@@ -107,11 +100,10 @@ async function signAndSend(deps: Deps, target: OpenTarget, sending: Sending): Pr
   };
   const timeoutMs = config.policy.timeout_seconds * SECOND;
   const startedAt = clock.now();
-  const answer = await target.destination.send({
-    url: withoutCredentials(url),
-    headers: { ...hidden, ...shown },
-    body,
-    timeoutMs,
+  const signed = { url: withoutCredentials(url), headers: { ...hidden, ...shown }, body, timeoutMs };
+  const answer = await target.destination.send(signed).catch((error: unknown) => {
+    stream?.stop();
+    throw error;
   });
   if (stream && answer?.kind !== "ok") {
     const { failure, isReading } = stream;
@@ -124,9 +116,9 @@ async function signAndSend(deps: Deps, target: OpenTarget, sending: Sending): Pr
   const { kind, retryAfterMs, statusCode, error } = answer;
   let { responseBody } = answer;
   if (responseBody) {
-    const owner = direct?.url ? message : target;
-    const hide = hiders.get(owner) ?? secretHider(secretsIn(url, hidden, credentials, target));
-    hiders.set(owner, hide);
+    const key = direct?.url ? message : target;
+    const hide = hiders.get(key) ?? secretHider(url, { ...secrets, credentials });
+    hiders.set(key, hide);
     responseBody = hide(responseBody);
   }
   const requestHeaders = { ...shown, ...maskValues(Object.keys(hidden)) };

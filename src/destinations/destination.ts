@@ -29,7 +29,7 @@ export interface Answer extends Pick<Attempt, "statusCode" | "error" | "response
 export const ANSWER_BODY_MS = SECOND;
 
 /** A target with its secrets decrypted. */
-export interface OpenTarget {
+export interface DecryptedTarget {
   id: string;
   config: TargetConfig;
   secrets: Secrets;

@@ -1,10 +1,13 @@
 /* Some receivers echo the request, which would put an endpoint's secrets in the log. This finds them, however escaped. */
 import { Buffer } from "node:buffer";
 import { MASK } from "../core/mask.ts";
+import type { Secrets } from "../core/target.ts";
+import { basicAuthorization } from "../core/url-guard.ts";
+import { queryValues } from "../core/url-masks.ts";
 
 const SHORTEST_WORTH_HIDING = 6;
 /** So much of a secret's start is hidden even if the rest is not there, as receivers and the log both cut text short. */
-const TELLING_START = 12;
+const PREFIX_LENGTH = 12;
 /** Text is escaped again each time that it is put inside other text. */
 const LAYERS = 3;
 
@@ -19,7 +22,7 @@ const ENTITIES: Record<string, string> = {
   equals: "=",
 };
 const ESCAPE = new RegExp(
-  String.raw`(?:\\u00|\\x|%)([0-7][0-9a-f])|&#x0*([0-7][0-9a-f]);|&#0*(\d{2,3});|&(${Object.keys(ENTITIES).join("|")});|[\\+]`,
+  String.raw`(?:\\u00|\\x|%)([0-7][0-9a-f])|&#x0*([0-7][0-9a-f]);|&#0*(\d{2,3});|&(${Object.keys(ENTITIES).join("|")});|[\\+\0]`,
   "gi",
 );
 
@@ -46,21 +49,36 @@ function unescaped(text: string): { plain: string; starts: number[] } {
   return { plain: plain.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()), starts };
 }
 
-/** In base64, wherever in a longer text it starts; and in hex. */
+/** In base64, wherever in a longer text it starts; in hex; and with the escapes for what is not ASCII. */
 function encodings(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const aligned = [0, 1, 2].map((skip) => bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)));
   const base64 = [bytes, ...aligned].flatMap((each) => [each.toString("base64"), each.toString("base64url")]);
-  return [...base64, bytes.toString("hex")];
+  const inJson = secret.replace(/[^ -~]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return [...base64, bytes.toString("hex"), encodeURIComponent(secret.toWellFormed()), inJson];
 }
 
-/** Gives a function that masks these values in a text. */
-export function secretHider(values: string[]): (text: string) => string {
-  // Also the token alone, from a value such as "Bearer TOKEN" or "session=TOKEN; theme=dark".
-  const parts = values.flatMap((value) => [
+/** A value, and the tokens in one such as `Bearer TOKEN`, `Token token="TOKEN"` or `Basic BASE64`. */
+function withParts(value: string): string[] {
+  const basic = /^basic +(\S+)$/i.exec(value)?.[1];
+  const decoded = basic ? Buffer.from(basic, "base64").toString().split(":") : [];
+  const afterLabels = value.split(/[;,]/).map((part) => part.trim().replace(/^[\w-]+[ =]+/, ""));
+  return [
     value,
-    ...value.split(/[;,]/).map((part) => part.trim().replace(/^[\w-]+[ =]+/, "")),
-  ]);
+    ...decoded,
+    ...afterLabels,
+    ...value.split(/[\s"',;:=]/).filter(({ length }) => length >= PREFIX_LENGTH),
+  ];
+}
+
+/** Gives a function that masks, in a receiver's answer, the secrets of a request to this URL and the keys that signed it. */
+export function secretHider(url: string, { headers, credentials, keys }: Secrets): (text: string) => string {
+  const parts = [
+    ...[...Object.values(headers), ...(credentials ? [basicAuthorization(credentials)] : [])].flatMap(withParts),
+    // A short value is known by its name.
+    ...queryValues(url).map(([name, value]) => (value.length < SHORTEST_WORTH_HIDING ? name + value : value)),
+    ...keys.flatMap(({ key }) => [key, Buffer.from(key, "base64").toString()]),
+  ];
   const worthHiding = parts.filter(({ length }) => length >= SHORTEST_WORTH_HIDING).slice(0, 200);
   const forms = worthHiding.flatMap((part) => [part, ...encodings(part)]).map((form) => unescaped(form).plain);
   const secrets = [...new Set(forms)].filter(({ length }) => length >= SHORTEST_WORTH_HIDING);
@@ -73,9 +91,9 @@ export function secretHider(values: string[]): (text: string) => string {
       for (let at = plain.indexOf(start); at >= 0; ) {
         let length = start.length;
         while (length < secret.length && plain[at + length] === secret[length]) length++;
-        const isTelling = length >= Math.min(secret.length, TELLING_START) || at + length === plain.length;
-        if (isTelling) isHidden.fill(1, starts[at], starts[at + length]);
-        at = plain.indexOf(start, at + (isTelling ? length : 1));
+        const isEnough = length >= Math.min(secret.length, PREFIX_LENGTH) || at + length === plain.length;
+        if (isEnough) isHidden.fill(1, starts[at], starts[at + length]);
+        at = plain.indexOf(start, at + (isEnough ? length : 1));
       }
     }
     if (!isHidden.includes(1)) return text;

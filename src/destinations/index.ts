@@ -2,19 +2,19 @@ import { callbackAccount } from "../core/message.ts";
 import { callbackUrlRules } from "../core/settings.ts";
 import type { Secrets, TargetConfig } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
-import type { Destination, OpenTarget } from "./destination.ts";
+import type { DecryptedTarget, Destination } from "./destination.ts";
 import { httpDestination } from "./http.ts";
 
 /** A listener is connected to the endpoint object alone. */
 const ABSENT: Destination = { isReady: () => false, send: async () => null };
 
 /** Throws if the encryption key is wrong. */
-export function openTarget(
+export function decryptTarget(
   deps: Needs<"clock" | "fetch" | "settings" | "vault">,
   id: string,
   config: TargetConfig,
   listener = ABSENT,
-): OpenTarget {
+): DecryptedTarget {
   const { urlRules } = deps.settings;
   const destinations: Record<TargetConfig["kind"], () => Destination> = {
     endpoint: () => httpDestination(deps, urlRules),

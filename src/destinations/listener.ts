@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { type Clock, MINUTE, SECOND, TIMED_OUT, within } from "../core/clock.ts";
+import { type Clock, MINUTE, SECOND, TIMED_OUT, withDeadline, within } from "../core/clock.ts";
 import { KIB, LIMITS } from "../core/limits.ts";
 import type { TargetConfig } from "../core/target.ts";
+import { Mutex } from "../platform/mutex.ts";
 import type { Answer, Destination, SignedMessage } from "./destination.ts";
 import { answerOf, noAnswer } from "./http.ts";
 
@@ -35,6 +36,8 @@ function parseReply(frame: string | ArrayBuffer) {
 export class ListenerDestination implements Destination {
   private readonly awaited = new Map<string, { socket: WebSocket; end(answer: Answer | null): void }>();
 
+  private readonly largeBodies = new Mutex();
+
   constructor(
     private readonly state: DurableObjectState,
     private readonly clock: Clock,
@@ -64,7 +67,7 @@ export class ListenerDestination implements Destination {
   }
 
   /** Ends the connection if its endpoint is deleted, or no longer belongs to the key that opened it. */
-  follow(config: TargetConfig | null): void {
+  dropIfRevoked(config: TargetConfig | null): void {
     for (const socket of this.state.getWebSockets()) {
       if (!config) this.drop(socket);
       else if (!config.listenerKey) this.drop(socket, REVOKED, "The API key has been revoked.");
@@ -88,20 +91,30 @@ export class ListenerDestination implements Destination {
     this.awaited.get(reply.id)?.end(answer);
   }
 
-  async send({ headers, body, timeoutMs }: SignedMessage): Promise<Answer | null> {
+  /** A socket takes whatever it is given into memory, so large bodies go one at a time. */
+  send(message: SignedMessage): Promise<Answer | null> {
+    return message.body instanceof Uint8Array
+      ? this.exchange(message)
+      : this.largeBodies.run(() => this.exchange(message));
+  }
+
+  private async exchange({ headers, body, timeoutMs }: SignedMessage): Promise<Answer | null> {
     const { socket } = this;
     if (!socket) return null;
     const id = crypto.randomUUID();
     const answer = new Promise<Answer | null>((end) => this.awaited.set(id, { socket, end }));
     const write = (frame: object) =>
       socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify({ id, ...frame }));
-    try {
-      write({ kind: "request", headers, timeout_ms: timeoutMs });
+    const writeBody = async () => {
       for await (const part of body instanceof Uint8Array ? [body] : body) {
         for (let at = 0; at < part.length; at += CHUNK_BYTES) {
           write({ kind: "chunk", data: Buffer.from(part.subarray(at, at + CHUNK_BYTES)).toString("base64") });
         }
       }
+    };
+    try {
+      write({ kind: "request", headers, timeout_ms: timeoutMs });
+      await withDeadline(this.clock, MINUTE, "The store of bodies", writeBody());
       write({ kind: "end" });
       const reply = await within(this.clock, timeoutMs + REPLY_GRACE_MS, answer);
       if (reply !== TIMED_OUT) return reply;

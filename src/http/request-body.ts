@@ -3,7 +3,7 @@ import { type Clock, SECOND } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
 import { formatBytes, KIB, LIMITS } from "../core/limits.ts";
 import type { Upload } from "../platform/upload.ts";
-import { NO_ROOM_WORDS, type UploadMemory } from "../platform/upload-memory.ts";
+import { NO_ROOM_MESSAGE, type UploadMemory } from "../platform/upload-memory.ts";
 import type { PoolName } from "../platform/upload-pool.ts";
 import { type Refusal, refuse } from "../providers/common/verdict.ts";
 import { parseJson } from "./request.ts";
@@ -119,7 +119,7 @@ async function withBody<T>(
 const REFUSALS: Record<Unread, Refusal> = {
   "too large": refuse("body_too_large", `A request's body takes at most ${formatBytes(LIMITS.inboundBytes)}.`),
   incomplete: refuse("body_incomplete", INCOMPLETE_WORDS),
-  "no room": refuse("too_many_uploads", NO_ROOM_WORDS),
+  "no room": refuse("too_many_uploads", NO_ROOM_MESSAGE),
 };
 
 /** Lends a request to a source to `use`, or says why its body was not read. */
@@ -144,7 +144,7 @@ export function withJsonBody<T>(
     if (reason === "too large")
       throw new HooklineError("request.too_large", `The request is too large. ${limit.words}`);
     if (reason === "incomplete") throw new HooklineError("request.unreadable", INCOMPLETE_WORDS);
-    throw new HooklineError("service.unavailable", NO_ROOM_WORDS);
+    throw new HooklineError("service.unavailable", NO_ROOM_MESSAGE);
   }
   const allowance = { pool: "json", sender, limit: limit.bytes } as const;
   return withBody(dependencies, request, allowance, (bytes) => use(parseJson(bytes)), refuseFor);

@@ -25,15 +25,15 @@ type Deps = Needs<
   | "waitUntil"
 >;
 
-/** A step must end well before a deleted project's purge does, or it could write behind it. */
+/** Steps are short, or one could append messages after their project has been purged. */
 const STEP_REQUESTS = 100;
 const STEP_BYTES = 50 * MIB;
 
 /** Those that are this install's: `wanted`, or `dropped` because their project is deleted. */
-async function sortOut(deps: Needs<"db">, folder: Folder, spooled: Spooled[]) {
+async function splitByProjectState(deps: Needs<"db">, folder: Folder, spooled: Spooled[]) {
   const owners = spooled.map(({ fields }) => fields.ownerId);
   const living = await existingProjectIds(deps.db, owners);
-  // A deleted project has a follow-up for a while, which is all that shows a request in a shared folder to be ours.
+  // In a shared folder, a deleted project is known to have been ours only by its follow-up.
   const ours = folder.isShared ? await subjectsWithFollowUps(deps.db, owners) : owners;
   return {
     wanted: spooled.filter(({ fields }) => living.includes(fields.ownerId)),
@@ -60,7 +60,7 @@ async function drainFolder(deps: Deps, folder: Folder, steps: number): Promise<v
     );
     if (!spooled) return;
     after = spooled.at(-1)?.key;
-    const { wanted, dropped } = await sortOut(deps, folder, spooled);
+    const { wanted, dropped } = await splitByProjectState(deps, folder, spooled);
     if (wanted.length + dropped.length === 0) continue;
     const messages = (await mapLimited(wanted, (each) => load(deps, folder.shard, each))).flat();
     if (messages.length > 0) await acceptPrepared(deps, messages);
@@ -77,7 +77,10 @@ export async function drainSpool(deps: Deps, steps: number): Promise<void> {
 
 export async function hasSpooled(deps: Needs<"bucket" | "db" | "install">): Promise<boolean> {
   for (const folder of await spoolFolders(deps.bucket, await deps.install.id())) {
-    if (!folder.isShared || (await sortOut(deps, folder, await listFolder(deps.bucket, folder))).wanted.length > 0)
+    if (
+      !folder.isShared ||
+      (await splitByProjectState(deps, folder, await listFolder(deps.bucket, folder))).wanted.length > 0
+    )
       return true;
   }
   return false;

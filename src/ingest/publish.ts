@@ -68,7 +68,7 @@ function identify(deps: Needs<"ids">, scope: string, idempotencyKey: string | un
   return {
     eventId: (index: number, given?: string) => given ?? (key ? uuidFrom(`${key}/${index}`) : deps.ids.uuid()),
     /** Marks the request's first message. `more` is what else the request says, beyond its messages' content. */
-    stamp(first: NewMessage, rest: NewMessage[] = [], more?: unknown): NewMessage {
+    withRequestKey(first: NewMessage, rest: NewMessage[] = [], more?: unknown): NewMessage {
       if (!key) return first;
       const content = [
         first.ownerId,
@@ -131,7 +131,7 @@ export async function publish(
   const [first, ...rest] = messages;
   const accepted = first
     ? await accept(deps, [
-        identity.stamp(
+        identity.withRequestKey(
           first,
           rest,
           publications.map(({ deliverAt }) => deliverAt),
@@ -159,7 +159,7 @@ export async function publishAccountEvent(deps: Deps, accountId: string, event: 
     fingerprint: fingerprint(type, payload),
     body,
   } as const;
-  return { ...(await acceptOne(deps, identity.stamp(message))), type };
+  return { ...(await acceptOne(deps, identity.withRequestKey(message))), type };
 }
 
 const accountWide = (accountId: string) => ({ shard: ACCOUNT_SHARD, accountId, ownerId: accountId });
@@ -187,5 +187,5 @@ export async function publishCallback(deps: Deps, accountId: string, to: string,
       credentials: credentials === null ? undefined : deps.vault.seal(accountId, credentials),
     },
   };
-  return acceptOne(deps, identity.stamp(message, [], credentials));
+  return acceptOne(deps, identity.withRequestKey(message, [], credentials));
 }

@@ -3,7 +3,7 @@ import { HooklineError } from "../core/errors.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Receipt } from "../log/message-log.ts";
 import { acceptPrepared } from "./accept.ts";
-import { addToSpool, folderOf, type SpooledFields } from "./spool.ts";
+import { addToSpool, type SpooledFields, spoolFolder } from "./spool.ts";
 
 /** With the look-up's deadline and a write to R2, this stays within the three seconds that Slack and Zoom wait. */
 const WRITE_MS = 1.5 * SECOND;
@@ -56,7 +56,7 @@ export async function storeInbound(
     deps.fault("inbound", error);
   }
   try {
-    await addToSpool(deps.bucket, folderOf(deps.install.known, shard), deps.ids.next("req"), fields, body);
+    await addToSpool(deps.bucket, spoolFolder(deps.install.known, shard), deps.ids.next("req"), fields, body);
     deps.logger("spooled", { source_id: fields.sourceId, size: body.length });
     return "spooled";
   } catch (error) {

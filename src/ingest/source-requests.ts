@@ -18,7 +18,7 @@ interface Pending {
   /** When the latest write was, or is, due. */
   writeAt: number;
   /** When the writes so far would have been made, at the steady pace. */
-  paidUntil: number;
+  steadyPaceAt: number;
 }
 
 /** Lists the requests to sources that left no message. This never delays a reply, and a flood costs few writes. */
@@ -30,7 +30,7 @@ export class RequestList {
   add(sourceId: string, fields: Omit<SourceRequest, "at" | "count">): void {
     const { db, clock, inBackground } = this.deps;
     const now = clock.now();
-    const pending = this.bySource.get(sourceId) ?? { requests: [], writeAt: 0, paidUntil: 0 };
+    const pending = this.bySource.get(sourceId) ?? { requests: [], writeAt: 0, steadyPaceAt: 0 };
     this.bySource.set(sourceId, pending);
     const { requests } = pending;
     // The request that was to write may have been cut short, so a write that is long overdue is not counted on.
@@ -41,8 +41,8 @@ export class RequestList {
     requests.push({ ...fields, at: now, count: 1 + (folded?.count ?? 0) });
     if (isWriteComing) return;
 
-    pending.paidUntil = Math.max(pending.paidUntil, now) + STEADY_GAP_MS;
-    pending.writeAt = Math.max(now, pending.writeAt + PROMPT_GAP_MS, pending.paidUntil - BURST * STEADY_GAP_MS);
+    pending.steadyPaceAt = Math.max(pending.steadyPaceAt, now) + STEADY_GAP_MS;
+    pending.writeAt = Math.max(now, pending.writeAt + PROMPT_GAP_MS, pending.steadyPaceAt - BURST * STEADY_GAP_MS);
     const write = () => addRequests(db, sourceId, requests.splice(0));
     const waitMs = pending.writeAt - now;
     inBackground("request list", waitMs > 0 ? pause(clock, waitMs).then(write) : write());

@@ -23,7 +23,7 @@ export interface Folder {
   isShared: boolean;
 }
 
-export const folderOf = (install: string | undefined, shard: number): Folder => ({
+export const spoolFolder = (install: string | undefined, shard: number): Folder => ({
   prefix: `${PREFIX}${install ? `${install}-` : ""}${shard}/`,
   shard,
   isShared: !install,
@@ -44,8 +44,8 @@ export async function addToSpool(
 export async function spoolFolders(bucket: R2Bucket, install: string): Promise<Folder[]> {
   const { delimitedPrefixes } = await bucket.list({ prefix: PREFIX, delimiter: "/" });
   return delimitedPrefixes.flatMap((prefix) => {
-    const [, owner, shard] = /\/(?:(\w+)-)?(\d+)\/$/.exec(prefix) ?? [];
-    return shard && (owner ?? install) === install ? [folderOf(owner, Number(shard))] : [];
+    const [, whose, shard] = /\/(?:(\w+)-)?(\d+)\/$/.exec(prefix) ?? [];
+    return shard && (whose ?? install) === install ? [spoolFolder(whose, Number(shard))] : [];
   });
 }
 

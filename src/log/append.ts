@@ -5,14 +5,14 @@ import { LIMITS, MIB } from "../core/limits.ts";
 import { NONCE_BYTES } from "../core/message-id.ts";
 import { GroupCommit } from "../platform/group-commit.ts";
 import { blobKey, deleteBlobs } from "./bodies.ts";
-import { addRequestKey, findHolders, insertMessages } from "./insert.ts";
+import { addRequestKey, findByRepeatKeys, insertMessages } from "./insert.ts";
 import type { Appending, PreparedMessage, Receipt, Unrouted } from "./message-log.ts";
 import { refuseConflicts, sameEvent, sameRequest, sourceWide } from "./repeats.ts";
 import { sql } from "./sql.ts";
 import type { Storage } from "./storage.ts";
 import { readSizes } from "./totals.ts";
 
-type How = Parameters<Appending["append"]>[1];
+type AppendOptions = Parameters<Appending["append"]>[1];
 /** The seqs of the messages that were new, by nonce. */
 type Written = Map<string, number>;
 
@@ -24,12 +24,13 @@ const NO_EXTRAS = {
   headers: null,
   direct: null,
 };
-const shareOfWrite = ([message]: [PreparedMessage, How]) => Math.max(1 / 200, (message.body?.length ?? 0) / MIB);
+const shareOfWrite = ([message]: [PreparedMessage, AppendOptions]) =>
+  Math.max(1 / 200, (message.body?.length ?? 0) / MIB);
 
 /** D1 carries text well and bytes badly, so a small body stays inline only if it survives as text. */
 function asInlineText(body: string | Uint8Array, size: number): string | null {
   if (size > LIMITS.inlineBodyBytes) return null;
-  if (typeof body === "string") return body;
+  if (typeof body === "string") return body.toWellFormed();
   return isUtf8(body) && !body.includes(0) ? Buffer.from(body.buffer, body.byteOffset, size).toString() : null;
 }
 
@@ -41,9 +42,14 @@ const toUnrouted = (messages: PreparedMessage[], seqs: Written): Unrouted[] =>
   });
 
 export function appending({ dbs, bucket, install, clock, random, fault, inBackground }: Storage): Appending {
-  const groups: GroupCommit<[PreparedMessage, How], Written>[] = [];
+  const groups: GroupCommit<[PreparedMessage, AppendOptions], Written>[] = [];
 
-  async function write(shard: number, messages: PreparedMessage[], allOrNone: boolean, how: How): Promise<Written> {
+  async function write(
+    shard: number,
+    messages: PreparedMessage[],
+    allOrNone: boolean,
+    options: AppendOptions,
+  ): Promise<Written> {
     const insert = () => insertMessages(dbs.get(shard), shard, messages, clock.now(), allOrNone);
     const keys = await insert().catch((error: unknown) => {
       // A database that is overloaded must not be asked again.
@@ -52,12 +58,12 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
       return insert();
     });
     const seqs = new Map(keys.map(({ nonce, seq }) => [nonce, seq]));
-    how.onStored(toUnrouted(messages, seqs));
+    options.onStored(toUnrouted(messages, seqs));
     return seqs;
   }
 
   /** Single messages share a write with their neighbours; a batch is a transaction of its own. */
-  function store(shard: number, messages: PreparedMessage[], how: How): Promise<Written> {
+  function store(shard: number, messages: PreparedMessage[], options: AppendOptions): Promise<Written> {
     const [only] = messages;
     const isBatch = !only || messages.length > 1;
     groups[shard] ??= new GroupCommit(clock, shareOfWrite, (all) =>
@@ -68,20 +74,20 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
         all[0][1],
       ),
     );
-    if (isBatch || !how.share) return write(shard, messages, isBatch, how);
-    return groups[shard].submit([only, how]).catch((error: unknown) => {
+    if (isBatch || !options.share) return write(shard, messages, isBatch, options);
+    return groups[shard].submit([only, options]).catch((error: unknown) => {
       // Alone, in case it was a neighbour's message that the statement could not take.
       if (kindOfFault(error) !== "bug") throw error;
       fault("shared write", error);
-      return write(shard, messages, false, how);
+      return write(shard, messages, false, options);
     });
   }
 
   /** The stored messages that kept these out. The bodies that were put in R2 for nothing are deleted. */
-  async function findFirsts(missing: PreparedMessage[]) {
+  async function findOriginals(missing: PreparedMessage[]) {
     const relayed = missing.filter(({ sourceId }) => sourceId).map(sourceWide);
     const byShard = groupBy([...missing, ...relayed], (message) => message.shard);
-    const stored = (await mapLimited(byShard, ([shard, some]) => findHolders(dbs.get(shard), some))).flat();
+    const stored = (await mapLimited(byShard, ([shard, some]) => findByRepeatKeys(dbs.get(shard), some))).flat();
     const unused = missing.filter(({ nonce, blob }) => blob && !stored.some((other) => other.nonce === nonce));
     if (unused.length > 0) inBackground("unused bodies", deleteBlobs(bucket, unused));
     return stored;
@@ -107,21 +113,21 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
       return { ...NO_EXTRAS, ...defaults, ...message, nonce, size, body, blob };
     },
 
-    async append(messages, how) {
+    async append(messages, options) {
       if (messages.length > 1) refuseConflicts(messages);
       // No transaction spans two databases, so where the log has several a batch looks for conflicts first.
       if (dbs.byShard.size > 1 && messages.some(({ inBatch }) => inBatch)) {
-        refuseConflicts(messages, await dbs.all((db) => findHolders(db, messages)));
+        refuseConflicts(messages, await dbs.all((db) => findByRepeatKeys(db, messages)));
       }
       const byShard = groupBy(messages, (message) => message.shard);
-      const written = await mapLimited(byShard, ([shard, some]) => store(shard, some, how));
+      const written = await mapLimited(byShard, ([shard, some]) => store(shard, some, options));
       const seqOf = ({ nonce }: PreparedMessage) => written.find((seqs) => seqs.has(nonce))?.get(nonce);
       const missing = messages.filter((message) => seqOf(message) === undefined);
-      const stored = missing.length > 0 ? await findFirsts(missing) : [];
+      const stored = missing.length > 0 ? await findOriginals(missing) : [];
       if (missing.length > 0) {
         refuseConflicts(messages, stored);
         // One that is found under its own nonce was stored by a write that then threw.
-        how.onStored(toUnrouted(missing, new Map(stored.map(({ nonce, seq }) => [nonce, seq]))));
+        options.onStored(toUnrouted(missing, new Map(stored.map(({ nonce, seq }) => [nonce, seq]))));
       }
 
       const receipts = messages.map((message): Receipt => {

@@ -3,11 +3,11 @@ import { listOf, sql } from "./sql.ts";
 import type { Storage } from "./storage.ts";
 
 /** Keys from before installs had ids are directly under `bodies/`. Whose those are is known only from a message. */
-export const folderOf = (install: string): string => `bodies/${install}/`;
+export const blobFolder = (install: string): string => `bodies/${install}/`;
 
 /** Keys sort by time, so that a search for orphans can stop where the recent ones begin. */
 export const blobKey = (install: string, time: number, nonce: string): string =>
-  `${folderOf(install)}${sortable(time)}-${nonce}`;
+  `${blobFolder(install)}${sortable(time)}-${nonce}`;
 
 export async function deleteBlobs(bucket: R2Bucket, messages: { blob: string | null }[]): Promise<void> {
   const keys = messages.flatMap(({ blob }) => blob ?? []);

@@ -65,7 +65,7 @@ export async function insertMessages(
         content_type, headers, direct, size, blob, body)
       select key * ${SHARDS} + (select max(${seqAt(now) + shard},
           coalesce((select max(seq) from messages), 0) + ${SHARDS},
-          coalesce((select value from marks where name = 'checked'), 0) + ${SHARDS})),
+          coalesce((select max(value) from marks where name in ('checked', 'highest')), 0) + ${SHARDS})),
         (select id from streams
           where owner_id = value ->> 1 and origin = value ->> 2 and source_id = value ->> 3 and streams.type = value ->> 4),
         value ->> 5, value ->> 6, value ->> 7, value ->> 8, value ->> 9, value ->> 10, value ->> 11,
@@ -79,7 +79,7 @@ export async function insertMessages(
 }
 
 /** The stored messages that hold any of these event ids or request keys. */
-export const findHolders = (db: D1Database, keys: RepeatKeys[]): Promise<(RepeatKeys & MessageKey)[]> =>
+export const findByRepeatKeys = (db: D1Database, keys: RepeatKeys[]): Promise<(RepeatKeys & MessageKey)[]> =>
   sql`
     with keys as (select value from json_each(${keys.map(keysOf)}))
     select seq, nonce, event_id as eventId, scope, fingerprint, request_key as requestKey, request_print as requestPrint

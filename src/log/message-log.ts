@@ -7,14 +7,14 @@ import type { Origin, OutgoingMessage } from "../core/message.ts";
 import type { MessageKey, SeqRange } from "../core/message-id.ts";
 import type { LogPosition, Routable } from "../core/subscription.ts";
 
-export interface MessageLog extends Appending, Outbox, Recording, Unsent, Reading, Totals, Removal, Migrations {}
+export interface MessageLog extends Appending, Outbox, Recording, Recoverable, Reading, Totals, Removal, Migrations {}
 
 /** Where a project's messages go. The log chooses it, and the project keeps it. */
 export type Shard = number;
 /** That of account events and callbacks, which have no project. */
 export const ACCOUNT_SHARD: Shard = 0;
 
-/** How many more steps of two calls to D1 the caller's invocation can afford. The log counts it down. */
+/** The steps that are left in this invocation, each of two calls to D1. The log counts them down. */
 export interface Budget {
   steps: number;
 }
@@ -31,7 +31,7 @@ export interface RepeatKeys {
   requestPrint: string | null;
 }
 
-export interface Message extends OutgoingMessage, Routable {
+export interface Message extends Omit<OutgoingMessage, "sourceId">, Routable {
   accountId: string;
   eventId: string;
   routed: boolean;
@@ -61,7 +61,10 @@ export interface Appending {
    * Stores all of the messages, or none if one conflicts with a stored one. A repeat gets the first one's receipt.
    * `onStored` hears what each write has added. With `share`, that write may carry other callers' messages too.
    */
-  append(messages: PreparedMessage[], how: { share: boolean; onStored(added: Unrouted[]): void }): Promise<Receipt[]>;
+  append(
+    messages: PreparedMessage[],
+    options: { share: boolean; onStored(added: Unrouted[]): void },
+  ): Promise<Receipt[]>;
   /** Every message that is appended from now on comes after this. */
   position(shard: Shard): Promise<LogPosition>;
 }
@@ -72,9 +75,10 @@ export interface Outbox {
   partition(seqs: Iterable<number>, size: number): number[][];
   /** Those of them that are still unrouted, each with its body if that is small. */
   readUnrouted(seqs: number[]): Promise<Message[]>;
-  /** Adds to the messages' targets. One that was erased since it was read stays unrouted, so that they hear of it. */
+  /** Adds to the messages' targets. One that was erased since it was read is left unrouted, to be routed again. */
   markRouted(messages: Pick<Message, "seq" | "targets" | "erased" | "blob">[]): Promise<void>;
   countUnrouted(): Promise<{ count: number; oldestSeq: number | null }>;
+  /** Oldest first, and up to `limit` from each shard. */
   findUnrouted(ownerIds: string[], limit: number): Promise<Unrouted[]>;
   /** What a lost queue message or a dead alarm has left behind. `errors` are those of the parts that did not answer. */
   findOverdue(steps: number): Promise<{ unrouted: Unrouted[]; targets: Set<string>; errors: unknown[] }>;
@@ -88,7 +92,7 @@ export interface Logged {
   state: DeliveryState | undefined;
 }
 
-/** What an endpoint object reads and writes. Here and in `Unsent`, each method uses one connection at a time. */
+/** What an endpoint object reads and writes. Here and in `Recoverable`, each method uses one connection at a time. */
 export interface Recording {
   /** Takes changes oldest first, and is safe to repeat. Gives the seqs of the open ones whose message is erased or gone. */
   record(target: string, changes: DeliveryChange[]): Promise<number[]>;
@@ -99,20 +103,20 @@ export interface Recording {
 }
 
 /** Which of a target's deliveries a recover is about. */
-export interface Selection {
+export interface RecoverFilter {
   range: SeqRange;
   origins: readonly Origin[];
 }
 
 /** `asOf` leaves out any delivery that reached the status after that time. */
-export type UnsentFilter = Selection & { status: "held" | "exhausted"; asOf: number };
+export type RecoverableFilter = RecoverFilter & { status: "held" | "exhausted"; asOf: number };
 
 /** Held and exhausted deliveries, which no object keeps. */
-export interface Unsent {
+export interface Recoverable {
   /** Oldest first. */
-  findUnsent(target: string, filter: UnsentFilter, limit: number): Promise<number[]>;
-  countUnsent(target: string, filter: UnsentFilter): Promise<number>;
-  countUnsentByStatus(target: string): Promise<Record<UnsentFilter["status"], number>>;
+  findRecoverable(target: string, filter: RecoverableFilter, limit: number): Promise<number[]>;
+  countRecoverable(target: string, filter: RecoverableFilter): Promise<number>;
+  countRecoverableByStatus(target: string): Promise<Record<RecoverableFilter["status"], number>>;
   /** Cancels some held deliveries, and says whether there were any. */
   cancelHeld(target: string): Promise<boolean>;
 }
@@ -147,7 +151,7 @@ export type LoggedAttempt = Attempt & { target: string; position: string };
 export interface Reading {
   /** By its public id. */
   find(id: string): Promise<Message | undefined>;
-  /** Newest first. */
+  /** Newest first. A delivery may not count for `status` or `targets` until its object has reported it. */
   search(filter: MessageFilter, limit: number): Promise<Message[]>;
   /** Null if it has been erased, or is missing. */
   openBody(message: Pick<OutgoingMessage, "seq" | "blob">): Promise<ReadableStream<Uint8Array> | null>;
@@ -198,9 +202,9 @@ export interface Removal {
   hideProject(project: { id: string; shard: Shard }): Promise<{ target: string; seq: number }[]>;
   /** Removes a deleted project's messages, pending or not. Says whether none is left. */
   purgeProject(projectId: string, budget: Budget): Promise<boolean>;
-  /** Never removes a message that is unrouted or has a pending delivery. */
+  /** Leaves a message that is unrouted, or that the log shows with a pending delivery. */
   expire(expiries: Expiry[], steps: number): Promise<void>;
-  /** Deletes some of the bodies that no message names. It takes the text that it gave last time, or "" at first. */
+  /** Deletes some of the bodies that no message names. It takes and gives a cursor, and "" starts over. */
   removeOrphans(after: string): Promise<string>;
   /** Closes past hours of usage, and drops the stats from before `time` and whatever else is left over. */
   tidy(time: number): Promise<void>;

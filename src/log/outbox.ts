@@ -17,9 +17,9 @@ const REVIEW_STEP = 4000;
 const mark = (name: "checked" | "chased") => sql`coalesce((select value from marks where name = ${name}), 0)`;
 
 /** The targets of the message `m` that the log has heard nothing from. */
-const SILENT_TARGETS = sql`
+const UNREPORTED_TARGETS = sql`
   from json_each(m.targets) t where not exists (select 1 from deliveries where target = t.value and seq = m.seq)`;
-const IS_LATE = sql`(not m.routed or exists (select 1 ${SILENT_TARGETS}))`;
+const IS_LATE = sql`(not m.routed or exists (select 1 ${UNREPORTED_TARGETS}))`;
 const UNROUTED = sql`
   select m.seq, m.stream from stragglers g cross join messages m on m.seq = g.seq where not m.routed
   union
@@ -44,10 +44,10 @@ async function listLate(db: D1Database, before: number): Promise<boolean> {
 async function reviewLate(db: D1Database) {
   const page = sql`select seq from stragglers where seq > ${mark("chased")} order by seq limit ${REVIEW_STEP}`;
   const rows = await sql`
-    select p.seq, s.owner_id as ownerId, m.routed, (select json_group_array(t.value) ${SILENT_TARGETS}) as silentTargets,
+    select p.seq, s.owner_id as ownerId, m.routed, (select json_group_array(t.value) ${UNREPORTED_TARGETS}) as unreportedTargets,
       not s.deleted and ${IS_LATE} as isLate
     from (${page}) p left join messages m on m.seq = p.seq left join streams s on s.id = m.stream
-    order by p.seq`.rows<Unrouted & { routed: number; silentTargets: string; isLate: number }>(db);
+    order by p.seq`.rows<Unrouted & { routed: number; unreportedTargets: string; isLate: number }>(db);
   const more = rows.length === REVIEW_STEP;
   await transact(db, [
     // Checked again, as an erasure may have put the message back in the outbox meanwhile.
@@ -113,9 +113,9 @@ export const outbox = (storage: Storage, { dbs, clock } = storage): Outbox => ({
       for (const target of await pendingTargets(db, isStalled)) found.targets.add(target);
       for (let step = 0; step < dbs.share(steps); step++) {
         const { late, more } = await reviewLate(db);
-        for (const { seq, ownerId, routed, silentTargets } of late) {
+        for (const { seq, ownerId, routed, unreportedTargets } of late) {
           if (!routed) found.unrouted.push({ seq, ownerId });
-          for (const target of JSON.parse(silentTargets)) found.targets.add(target);
+          for (const target of JSON.parse(unreportedTargets)) found.targets.add(target);
         }
         if (!more) break;
       }

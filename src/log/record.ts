@@ -17,7 +17,7 @@ const WITH_MESSAGE = sql`cross join messages m on m.seq = e.value ->> 0 cross jo
 const attemptIn = (json: Sql): Sql => sql`iif(m.erased, json_set(${json}, '$.responseBody', null), ${json})`;
 
 /** The changes `e` whose delivery the log has not heard of, each with the hour of its message. */
-const unheardOf = (target: string, changes: DeliveryChange[]): Sql => sql`
+const notYetLogged = (target: string, changes: DeliveryChange[]): Sql => sql`
   json_each(${changes.map(({ seq }) => [seq, hourOf(timeOf(seq))])}) e ${WITH_MESSAGE}
   where not exists (select 1 from deliveries where target = ${target} and seq = m.seq)`;
 
@@ -38,7 +38,7 @@ function addStats(target: string, attempted: Attempted[], counted: DeliveryChang
       where s.origin != 'test' and not exists (
         select 1 from deliveries where target = ${target} and seq = m.seq and version >= e.value ->> 1)
       union all
-      select e.value ->> 1, s.account_id, s.origin, 0, 0, 0 from ${unheardOf(target, counted)})
+      select e.value ->> 1, s.account_id, s.origin, 0, 0, 0 from ${notYetLogged(target, counted)})
     group by 1, 2, 3
     on conflict do update set succeeded = succeeded + excluded.succeeded, failed = failed + excluded.failed,
       total_ms = total_ms + excluded.total_ms, slowest_ms = max(slowest_ms, excluded.slowest_ms),
@@ -48,7 +48,7 @@ function addStats(target: string, attempted: Attempted[], counted: DeliveryChang
 const addLateUsage = (target: string, counted: DeliveryChange[]): Sql =>
   addToUsage(sql`
     select s.account_id, ${monthOf(sql`e.value ->> 1`)}, s.origin, count(*)
-    from ${unheardOf(target, counted)} and e.value ->> 1 < ${OPEN_FROM} group by 1, 2, 3`);
+    from ${notYetLogged(target, counted)} and e.value ->> 1 < ${OPEN_FROM} group by 1, 2, 3`);
 
 function saveStates(target: string, latest: DeliveryChange[], attempted: Attempted[]): Sql {
   const firsts = new Map(
@@ -68,7 +68,7 @@ function saveStates(target: string, latest: DeliveryChange[], attempted: Attempt
     select ${target}, m.seq, m.stream, e.value ->> 1, e.value ->> 2, e.value ->> 3, e.value ->> 4, e.value ->> 5, ${attemptIn(sql`e.value ->> 6`)}
     from json_each(${rows}) e cross join messages m on m.seq = e.value ->> 0 where true
     on conflict do update set status = excluded.status, version = excluded.version, attempt_count = excluded.attempt_count,
-      next_attempt_at = excluded.next_attempt_at, updated_at = excluded.updated_at,
+      next_attempt_at = excluded.next_attempt_at, updated_at = iif(status = excluded.status, updated_at, excluded.updated_at),
       first_attempt = coalesce(first_attempt, excluded.first_attempt)
     where excluded.version > version`;
 }
@@ -81,7 +81,7 @@ function addAttempts(target: string, changes: Attempted[]): Sql {
     cross join messages m on m.seq = e.value ->> 0`;
 }
 
-/** Routing lists a message's targets, but not one named by a later retry, nor one that stopped matching halfway. */
+/** Routing lists a message's targets, but not one named by a later resend, nor one that stopped matching halfway. */
 const addTarget = (target: string, changes: DeliveryChange[]): Sql => sql`
   update messages set targets = json_insert(targets, '$[#]', ${target})
   where seq in ${listOf(changes.map(({ seq }) => seq))} and instr(targets, json_quote(${target})) = 0`;
@@ -107,13 +107,13 @@ async function saveChanges(db: D1Database, target: string, changes: DeliveryChan
   const attempted = changes.filter((change): change is Attempted => change.attempt !== undefined);
   const later = attempted.filter(({ attempt }) => attempt.number > 1);
   const unfinished = [...latest.values()].filter(({ status }) => status === "pending" || status === "held");
-  const unsent = [...latest.values()].filter(({ reason }) => reason);
+  const withReason = [...latest.values()].filter(({ reason }) => reason);
   const results = await transact<{ seq: number }>(db, [
     addStats(target, attempted, counted),
     addLateUsage(target, counted),
     ...(later.length > 0 ? [addAttempts(target, later)] : []),
     saveStates(target, [...latest.values()], attempted),
-    ...(unsent.length > 0 ? [addReasons(target, unsent)] : []),
+    ...(withReason.length > 0 ? [addReasons(target, withReason)] : []),
     addTarget(target, [...latest.values()]),
     ...(unfinished.length > 0 ? [findErased(unfinished)] : []),
   ]);

@@ -1,6 +1,6 @@
 import { HOUR, hourOf, pause } from "../core/clock.ts";
 import { OWN_EVENT_TYPES } from "../core/message.ts";
-import { blobKey, deleteBlobs, deleteErasedBlobs, folderOf } from "./bodies.ts";
+import { blobFolder, blobKey, deleteBlobs, deleteErasedBlobs } from "./bodies.ts";
 import type { Budget, Expiry, Removal } from "./message-log.ts";
 import { ACCOUNT_SHARD } from "./message-log.ts";
 import { withTargets } from "./messages.ts";
@@ -66,6 +66,10 @@ export function removal(storage: Storage): Removal {
       // Bodies first, so that one whose deletion fails is still named by its message.
       await deleteBlobs(bucket, found);
       await transact(db, [
+        // A seq must never be given out twice, even by a writer whose clock is behind.
+        sql`
+          insert into marks (name, value) select 'highest', max(seq) from messages where true having max(seq) in ${listOf(seqs)}
+          on conflict do update set value = max(value, excluded.value)`,
         sql`delete from attempts where ${belongTo(seqs)}`,
         sql`delete from deliveries where ${belongTo(seqs)}`,
         sql`delete from messages where seq in ${listOf(seqs)}`,
@@ -125,7 +129,7 @@ export function removal(storage: Storage): Removal {
     async removeOrphans(after) {
       const id = await install.id();
       const { objects } = await bucket.list({
-        prefix: folderOf(id),
+        prefix: blobFolder(id),
         startAfter: after || undefined,
         limit: STEP_MESSAGES,
       });

@@ -8,7 +8,7 @@ export const sameRequest = (a: RepeatKeys, b: RepeatKeys) => a.requestKey !== nu
 export const sourceWide = (message: PreparedMessage) => ({ ...message, scope: message.sourceId });
 
 function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string): HooklineError | undefined {
-  // A stored hash may be only the start of today's, from when it covered less of a request.
+  // Version 0.1.0 stored only the start of today's hash, as it covered less of a request.
   const asksOtherwise = ({ eventId, requestPrint }: RepeatKeys) =>
     requestPrint !== null && (eventId !== message.eventId || !message.requestPrint?.startsWith(requestPrint));
   if (others.some((other) => sameRequest(message, other) && asksOtherwise(other))) {

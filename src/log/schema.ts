@@ -18,7 +18,7 @@ export const streams = sqliteTable(
     /** The project's id; the account's for account events and callbacks. */
     ownerId: text("owner_id").notNull(),
     origin: text("origin").notNull(),
-    /** Empty unless the origin is inbound. */
+    /** A relayed message's source. For Hookline's own events, the project or account that they are about. */
     sourceId: text("source_id").notNull(),
     type: text("type").notNull(),
     /** Its project is deleted, and its messages are waiting to be. */
@@ -77,6 +77,7 @@ export const deliveries = sqliteTable(
     version: integer("version").notNull(),
     attemptCount: integer("attempt_count").notNull(),
     nextAttemptAt: integer("next_attempt_at"),
+    /** When it reached its status. */
     updatedAt: integer("updated_at").notNull(),
     /** Kept here because most deliveries have no other, which saves two billed rows. */
     firstAttempt: text("first_attempt"),
@@ -110,7 +111,10 @@ export const deliveryReasons = sqliteTable(
 /** Messages that the sweep found unrouted, or not yet reported by one of their targets, and looks at again. */
 export const lateMessages = sqliteTable("stragglers", { seq: integer("seq").primaryKey() });
 
-/** How far the sweep has got: `checked` through messages, `chased` through late ones, `open_from` through hours. */
+/**
+ * How far the sweep has got: `checked` through messages, `chased` through late ones, `open_from` through hours.
+ * `highest` is the highest seq that there was when messages were last removed.
+ */
 export const marks = sqliteTable("marks", { name: text("name").primaryKey(), value: integer("value").notNull() });
 
 /** Attempts by the hour they started in, and deliveries by the hour of their message. */

@@ -32,7 +32,7 @@ export const unsuccessful = (status: Exclude<Status, "succeeded">): Sql => sql`
   where d.stream = s.id and d.status != 'succeeded' and d.status = ${status}`;
 
 /** One target's deliveries `d` that are held or exhausted, through their partial index. */
-export const unsentTo = (target: string | Sql, status: "held" | "exhausted"): Sql => sql`
+export const recoverableBy = (target: string | Sql, status: "held" | "exhausted"): Sql => sql`
   deliveries d indexed by deliveries_unsent
   where d.target = ${target} and d.status in ('held', 'exhausted') and d.status = ${status}`;
 
@@ -83,13 +83,13 @@ async function lookBack(db: D1Database, filter: MessageFilter, condition: Sql | 
   return found;
 }
 
-const isUnsent = (status: Status | undefined) => status === "held" || status === "exhausted";
+const isRecoverable = (status: Status | undefined) => status === "held" || status === "exhausted";
 
 /** The newest messages that any of these targets has logged, read from each one's own deliveries. */
 function loggedBy(db: D1Database, targets: string[], filter: MessageFilter, limit: number) {
   const { status, range } = filter;
-  const theirs = isUnsent(status)
-    ? unsentTo(sql`t.value`, status)
+  const theirs = isRecoverable(status)
+    ? recoverableBy(sql`t.value`, status)
     : sql`deliveries d where d.target = t.value ${andEquals("d.status", status)}`;
   return sql`
     select distinct found.seq from json_each(${targets}) t cross join messages found on found.seq in (
@@ -108,7 +108,7 @@ export async function searchMessages(db: D1Database, filter: MessageFilter, limi
       where m.event_id = ${eventId} and ${streamMatches(filter)} and ${inRange(sql`m.seq`, range)} ${hasDelivery(filter)}
       order by m.seq desc limit ${limit}`.seqs(db);
   }
-  if (targets && isUnsent(status)) return loggedBy(db, targets, filter, limit);
+  if (targets && isRecoverable(status)) return loggedBy(db, targets, filter, limit);
   if (status && status !== "succeeded") {
     const perStream = (from: Sql) => sql`
       select distinct d.seq from ${unsuccessful(status)} and d.seq >= ${from} and d.seq < ${range.to}

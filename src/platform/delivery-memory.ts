@@ -1,7 +1,7 @@
 import { type Clock, SECOND } from "../core/clock.ts";
 import { MIB } from "../core/limits.ts";
 
-/** Of text, which takes about three times that once it is also encoded and in a request. */
+/** Bytes of text. The memory used is about three times this, as a body is also encoded and put in a request. */
 const MOST_BYTES = 8 * MIB;
 
 /**
@@ -14,6 +14,11 @@ export class DeliveryMemory {
   #checkedAt = 0;
 
   constructor(private readonly clock: Clock) {}
+
+  /** Whether objects should read less ahead. */
+  get isShort(): boolean {
+    return this.#used > MOST_BYTES * 0.9;
+  }
 
   /** Gives the function that frees the bytes, or null. They are freed at `until` anyway, as an object can be reset. */
   reserve(bytes: number, until: number): (() => void) | null {

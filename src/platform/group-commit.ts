@@ -6,12 +6,12 @@ const PATIENCE_MS = SECOND;
 /** D1 gives up after 30 seconds, so a write that takes longer has lost its leader. */
 const ABANDONED_MS = 35 * SECOND;
 
-type Outcome<Result> = { result: Result } | { error: unknown };
+type WriteResult<Result> = { result: Result } | { error: unknown };
 
 interface Waiter<Item, Result> {
   item: Item;
   /** With the write that took the item, or with nothing when it is this waiter's turn to lead. */
-  signal(outcome: Outcome<Result> | undefined): void;
+  signal(outcome: WriteResult<Result> | undefined): void;
 }
 
 /**
@@ -37,7 +37,7 @@ export class GroupCommit<Item, Result> {
     if (this.clock.now() >= this.busyUntil) return this.lead(item);
     // Not `new Promise`: once V8 has optimised that call, workerd no longer knows whose promise it is, and would
     // resume this request inside the one that signals it.
-    const { promise: signalled, resolve: signal } = Promise.withResolvers<Outcome<Result> | undefined>();
+    const { promise: signalled, resolve: signal } = Promise.withResolvers<WriteResult<Result> | undefined>();
     const waiter = { item, signal };
     this.waiters.push(waiter);
 

@@ -10,7 +10,7 @@ const PATIENCE_MS = 5 * SECOND;
 /** Keeps one account's costly work, such as checking schemas, from filling the thread that all accounts share. */
 export class ThreadShare {
   /** When each account will have waited out the work that it has had done. */
-  readonly #paidAt = new Map<string, number>();
+  readonly #freeAt = new Map<string, number>();
 
   constructor(private readonly clock: Clock) {}
 
@@ -18,7 +18,7 @@ export class ThreadShare {
   async waitForTurn(accountId: string): Promise<void> {
     const giveUpAt = this.clock.now() + PATIENCE_MS;
     for (;;) {
-      const turnAt = (this.#paidAt.get(accountId) ?? 0) - ALLOWANCE_MS;
+      const turnAt = (this.#freeAt.get(accountId) ?? 0) - ALLOWANCE_MS;
       if (turnAt <= this.clock.now()) return;
       if (turnAt > giveUpAt) {
         throw new HooklineError(
@@ -32,8 +32,8 @@ export class ThreadShare {
 
   charge(accountId: string, ms: number): void {
     const now = this.clock.now();
-    if (!this.#paidAt.has(accountId))
-      for (const [id, paidAt] of this.#paidAt) if (paidAt <= now) this.#paidAt.delete(id);
-    this.#paidAt.set(accountId, Math.max(this.#paidAt.get(accountId) ?? 0, now) + ms * PARTS);
+    if (!this.#freeAt.has(accountId))
+      for (const [id, freeAt] of this.#freeAt) if (freeAt <= now) this.#freeAt.delete(id);
+    this.#freeAt.set(accountId, Math.max(this.#freeAt.get(accountId) ?? 0, now) + ms * PARTS);
   }
 }

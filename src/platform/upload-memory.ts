@@ -16,7 +16,7 @@ const STALL_MEMORY_MS = 10 * SECOND;
 /** The runtime may end a request without running its `finally`. */
 const ABANDONED_MS = MINUTE;
 
-export const NO_ROOM_WORDS = "Too many uploads are arriving at once, and this one had to give way. Send it again.";
+export const NO_ROOM_MESSAGE = "Too many uploads are arriving at once, and this one had to give way. Send it again.";
 
 const counted = (bytes: number) => Math.max(0, bytes - FREE_BYTES);
 
@@ -34,7 +34,7 @@ export class UploadMemory {
 
   /** `most` is the declared length, or else the route's limit. The caller must `close` what it opens. */
   open(pool: PoolName, sender: string, most: number, isDeclared: boolean): Upload {
-    if (this.unfinished.size >= MOST_UNFINISHED) this.cutOneOfTheMany();
+    if (this.unfinished.size >= MOST_UNFINISHED) this.cutOldestOfBusiestSender();
     const upload = new Upload(this.pools[pool], sender, counted(most), isDeclared, this.clock.now());
     this.unfinished.add(upload);
     return upload;
@@ -44,11 +44,11 @@ export class UploadMemory {
   async growTo(upload: Upload, bytes: number): Promise<boolean> {
     const { clock } = this;
     if (upload.state === "ended") return false;
-    upload.wanted = counted(bytes) - upload.held;
+    upload.wanted = counted(bytes) - upload.bytesHeld;
     if (upload.wanted <= 0 || this.grant(upload)) return true;
     upload.enter("waiting", clock.now());
     this.waiting.add(upload);
-    if (!this.wasLate && !this.isLate()) this.makePoolFor(upload, this.cutOrder());
+    if (!this.wasLate && !this.isLate()) this.makeRoomFor(upload, this.cutOrder());
     while (this.waiting.has(upload) && clock.now() < upload.openedAt + PATIENCE_MS) {
       const { promise, resolve } = Promise.withResolvers<void>();
       upload.wake = resolve;
@@ -64,14 +64,14 @@ export class UploadMemory {
   finish(upload: Upload): boolean {
     if (!this.unfinished.delete(upload)) return false;
     upload.enter("complete", this.clock.now());
-    if (upload.held > 0) this.complete.add(upload);
+    if (upload.bytesHeld > 0) this.complete.add(upload);
     return true;
   }
 
   close(upload: Upload): void {
     if (upload.state === "ended") return;
     this.end(upload);
-    if (upload.held > 0) for (const waiter of this.queue()) this.grant(waiter);
+    if (upload.bytesHeld > 0) for (const waiter of this.waitersInOrder()) this.grant(waiter);
   }
 
   /** Runs `work`, which loads an inbound body of a known size from storage, once there is room for it. */
@@ -79,7 +79,7 @@ export class UploadMemory {
     const upload = this.open("inbound", sender, bytes, true);
     try {
       if ((await this.growTo(upload, bytes)) && this.finish(upload)) return await work();
-      throw new HooklineError("service.unavailable", NO_ROOM_WORDS);
+      throw new HooklineError("service.unavailable", NO_ROOM_MESSAGE);
     } finally {
       this.close(upload);
     }
@@ -100,19 +100,19 @@ export class UploadMemory {
   }
 
   /** A large upload whose sender has just stalled does not race another sender's, which could lose time after time. */
-  private standsBack(upload: Upload): boolean {
+  private mustYield(upload: Upload): boolean {
     const { pool, sender } = upload;
     if (pool.isSmall(upload) || this.stallsOf(sender) === 0) return false;
     const now = this.clock.now();
     for (const other of this.unfinished) {
-      const isRival = other.pool === pool && other.held > 0 && !pool.isSmall(other);
+      const isRival = other.pool === pool && other.bytesHeld > 0 && !pool.isSmall(other);
       if (isRival && this.stallsOf(other.sender) === 0 && !other.hasStalled(now, 0)) return true;
     }
     return false;
   }
 
   private grant(upload: Upload): boolean {
-    if (this.standsBack(upload) || !upload.pool.grow(upload, upload.wanted)) return false;
+    if (this.mustYield(upload) || !upload.pool.grow(upload, upload.wanted)) return false;
     if (this.waiting.delete(upload)) {
       upload.enter("arriving", this.clock.now());
       upload.wake();
@@ -121,7 +121,7 @@ export class UploadMemory {
   }
 
   /** Oldest first. Senders that have just stalled come last, with their newest first, as that may be a genuine one. */
-  private queue(): Upload[] {
+  private waitersInOrder(): Upload[] {
     const all = [...this.waiting];
     const late = all.filter(({ sender }) => this.stallsOf(sender) > 0).sort((a, b) => b.openedAt - a.openedAt);
     return [...all.filter(({ sender }) => this.stallsOf(sender) === 0), ...late];
@@ -130,11 +130,11 @@ export class UploadMemory {
   /** The sender that holds the most comes first, and its longest silent upload. */
   private cutOrder(): Upload[] {
     return [...this.unfinished]
-      .filter(({ held }) => held > 0)
+      .filter(({ bytesHeld }) => bytesHeld > 0)
       .sort((a, b) => b.pool.heldBy(b.sender) - a.pool.heldBy(a.sender) || a.promptAt - b.promptAt);
   }
 
-  private makePoolFor(waiter: Upload, candidates: Upload[]): void {
+  private makeRoomFor(waiter: Upload, candidates: Upload[]): void {
     const now = this.clock.now();
     if (waiter.state !== "waiting" || this.grant(waiter)) return;
     for (const upload of candidates) {
@@ -155,14 +155,14 @@ export class UploadMemory {
     const candidates = this.cutOrder();
     // One upload for each sender may cut others. Were all to, fresh stallers would replace those known to have stalled.
     const served = new Set<string>();
-    for (const waiter of this.queue()) {
-      this.makePoolFor(waiter, served.has(waiter.sender) ? [] : candidates);
+    for (const waiter of this.waitersInOrder()) {
+      this.makeRoomFor(waiter, served.has(waiter.sender) ? [] : candidates);
       served.add(waiter.sender);
     }
   }
 
   /** The oldest upload of the sender that has the most of them open. */
-  private cutOneOfTheMany(): void {
+  private cutOldestOfBusiestSender(): void {
     let most: Upload[] = [];
     const bySender = new Map<string, Upload[]>();
     for (const upload of this.unfinished) {

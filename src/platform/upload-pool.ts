@@ -44,7 +44,7 @@ export interface Body {
   readonly most: number;
   /** Whether `most` is its own length, and not the route's limit. */
   readonly isDeclared: boolean;
-  held: number;
+  bytesHeld: number;
 }
 
 /** Bytes by body, by sender and in all. */
@@ -80,14 +80,14 @@ export class Pool {
   heldBy = (sender: string): number => this.main.ofSender(sender) + this.spare.ofSender(sender);
 
   /** One of unknown length is small until it shows otherwise. */
-  isSmall = (body: Body): boolean => (body.isDeclared ? body.most : body.held) <= this.size.smallBody;
+  isSmall = (body: Body): boolean => (body.isDeclared ? body.most : body.bytesHeld) <= this.size.smallBody;
 
   /** Gives the body `more` bytes, if it may have them now. */
   grow(body: Body, more: number): boolean {
     if (this.fitsSpare(body, more)) this.spare.add(body, more);
     else if (this.fitsMain(body)) this.main.add(body, more);
     else return false;
-    body.held += more;
+    body.bytesHeld += more;
     this.noteSize(body);
     return true;
   }

@@ -17,7 +17,7 @@ const HABITUAL_STALLS = 3;
 
 /** One request's body, from its first byte until the request is answered. */
 export class Upload implements Body {
-  held = 0;
+  bytesHeld = 0;
   state: "arriving" | "waiting" | "complete" | "ended" = "arriving";
   /** When it entered its state. */
   since: number;
@@ -49,7 +49,7 @@ export class Upload implements Body {
   noteArrival(bytes: number, now: number): void {
     this.heardAt = now;
     this.gained += bytes;
-    if (this.gained < Math.max(PROMPT_BYTES, this.held * PROMPT_SHARE)) return;
+    if (this.gained < Math.max(PROMPT_BYTES, this.bytesHeld * PROMPT_SHARE)) return;
     this.gained = 0;
     this.promptAt = now;
   }

@@ -1,11 +1,13 @@
 import { type Caller, endpointScope } from "../config/access.ts";
-import { endpointIds } from "../config/endpoints.queries.ts";
+import { endpointIds, sealedOf } from "../config/endpoints.queries.ts";
 import type { OwnedEndpoint } from "../config/endpoints.ts";
 import { getProject } from "../config/projects.ts";
 import { REASONS, STATUSES, type Status } from "../core/delivery.ts";
 import { HooklineError, notFound } from "../core/errors.ts";
 import { CUSTOMER_ORIGINS, type Origin } from "../core/message.ts";
+import type { Secrets } from "../core/target.ts";
 import type { Needs } from "../dependencies.ts";
+import { secretHider } from "../destinations/hide-secrets.ts";
 import type { Message, MessageFilter } from "../log/message-log.ts";
 
 type MessageQuery = Pick<MessageFilter, "type" | "eventId" | "sourceId" | "status" | "range"> & {
@@ -65,6 +67,29 @@ export async function listDeliveries(
   const scope = { accountId, ownerIds: [project.id, accountId], origins: originsFor(caller), targets: [endpoint.id] };
   const messages = await deps.log.search({ ...query, ...scope }, limit);
   return deps.log.readDeliveries(messages.map((message) => ({ message, target: endpoint.id })));
+}
+
+/** Version 0.1.0 masked fewer ways of writing a secret as it logged an answer, so a portal gets them masked again. */
+export async function listAttempts(
+  deps: Needs<"db" | "log" | "vault">,
+  caller: Caller,
+  message: Message,
+  page: { limit: number; before?: string },
+) {
+  const attempts = await deps.log.readAttempts(message, page);
+  if (!caller.portal) return attempts;
+  const rows = await sealedOf(
+    deps.db,
+    attempts.flatMap(({ target, responseBody }) => (responseBody ? target : [])),
+  );
+  const secrets = new Map(rows.map(({ id, sealed }) => [id, deps.vault.open<Secrets>(id, sealed)]));
+  return attempts.map(({ responseBody, ...attempt }) => {
+    const known = secrets.get(attempt.target);
+    return {
+      ...attempt,
+      responseBody: responseBody && known ? secretHider(attempt.url, known)(responseBody) : responseBody,
+    };
+  });
 }
 
 export async function openBody(deps: Needs<"log">, message: Message): Promise<ReadableStream> {

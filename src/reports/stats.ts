@@ -36,7 +36,7 @@ export const dueForMs = (deps: Needs<"clock">, earliestAt: number | null): numbe
 export async function heldExpiresAt(deps: Needs<"log">, { endpoint, project }: OwnedEndpoint): Promise<number | null> {
   const expiry = async (origins: Origin[], days: number) => {
     const held = { status: "held", range: seqRange(), origins, asOf: Number.MAX_SAFE_INTEGER } as const;
-    return (await deps.log.findUnsent(endpoint.id, held, 1)).map((seq) => timeOf(seq) + days * DAY);
+    return (await deps.log.findRecoverable(endpoint.id, held, 1)).map((seq) => timeOf(seq) + days * DAY);
   };
   const times = [
     ...(await expiry(["api", "inbound"], project.retentionDays)),

@@ -1,5 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { SECOND } from "../core/clock.ts";
+import { type Call, checkProtocol } from "../delivery/protocol.ts";
 import { route, STEP } from "./router.ts";
 
 const RETRY_MS = 2 * SECOND;
@@ -20,7 +21,8 @@ export const defineRouterObject = <Env>(dependenciesFor: (env: Env) => Parameter
     #alarmAt = Infinity;
 
     /** Answers at once. Messages that gather while it is busy share their hand-overs. */
-    async add(owner: string, seqs: number[]): Promise<void> {
+    async add({ protocol, target: owner }: Call, seqs: number[]): Promise<void> {
+      checkProtocol(protocol);
       for (const seq of seqs.slice(0, MOST_WAITING - this.#waiting.size))
         this.#waiting.set(seq, { owner, tries: 0, dueAt: 0 });
       const now = this.#deps.clock.now();

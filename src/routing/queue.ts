@@ -32,7 +32,7 @@ export async function routeOutsideQueue(deps: Deps, messages: Unrouted[]): Promi
   const owners = rotate([...groupBy(messages, ({ ownerId }) => ownerId)], random.fraction());
   await fanOut(deps.clock, owners.slice(0, MOST_AT_ONCE), ([owner, owned]) =>
     routers.getByName(owner).add(
-      owner,
+      { protocol: PROTOCOL, target: owner },
       owned.map(({ seq }) => seq),
     ),
   );
@@ -49,14 +49,14 @@ export const startRouting = (deps: Deps, messages: Unrouted[]): Promise<void> =>
 export async function consume(deps: Deps, batch: MessageBatch<RouteTask>): Promise<void> {
   // A task from newer code waits for the deploy to reach this consumer.
   const isKnown = (task: RouteTask) => task.protocol <= PROTOCOL;
-  const { failed, wide } = await route(
+  const { failed, diverted } = await route(
     deps,
     batch.messages.map(({ body }) => body).filter(isKnown),
     Boolean(deps.routers),
   );
-  await routeOutsideQueue(deps, wide).catch((error: unknown) => {
+  await routeOutsideQueue(deps, diverted).catch((error: unknown) => {
     deps.fault("route", error);
-    for (const { seq } of wide) failed.add(seq);
+    for (const { seq } of diverted) failed.add(seq);
   });
   for (const message of batch.messages) {
     if (isKnown(message.body) && !message.body.seqs.some((seq) => failed.has(seq))) message.ack();

@@ -32,7 +32,7 @@ export const toBatch = (messages: Unrouted[]): Batch => ({
 const countTargets = (plans: Plan[]) => new Set(plans.flatMap(({ targets }) => [...targets.keys()])).size;
 
 /** The first plans that `most` hand-overs cover. An object is called once, however many of the messages it gets. */
-function affordable(plans: Plan[], most: number): Plan[] {
+function withinCallLimit(plans: Plan[], most: number): Plan[] {
   const called = new Set<string>();
   return plans.filter(({ targets }) => {
     if (called.size >= most) return false;
@@ -41,8 +41,8 @@ function affordable(plans: Plan[], most: number): Plan[] {
   });
 }
 
-/** The owners whose messages would take their account past its share. A single target costs no more than passing it on. */
-function findWideOwners(plans: Plan[]): string[] {
+/** The owners whose messages would take their account past its share. One with a single target stays, as diverting it costs a call too. */
+function findOwnersToDivert(plans: Plan[]): string[] {
   const used = new Map<string, number>();
   return [...groupBy(plans, ({ message }) => message.ownerId)].flatMap(([owner, owned]) => {
     const { accountId } = owned[0].message;
@@ -92,11 +92,11 @@ async function handOver(deps: Deps, plans: Plan[]): Promise<Set<number>> {
 
 /**
  * Hands each message that is still unrouted to its targets' objects, and gives the seqs that need another try.
- * With `leaveWide`, the messages of an owner with many endpoints are given back as `wide` instead.
+ * With `mayDivert`, the messages of an owner with many endpoints are given back as `diverted`, for its router object.
  */
-export async function route(deps: Deps, batches: Batch[], leaveWide = false) {
+export async function route(deps: Deps, batches: Batch[], mayDivert = false) {
   const batchOf = new Map(batches.flatMap((batch) => batch.seqs.map((seq) => [seq, batch] as const)));
-  const result = { failed: new Set<number>(), wide: [] as Unrouted[] };
+  const result = { failed: new Set<number>(), diverted: [] as Unrouted[] };
   let handovers = MOST_HANDOVERS;
 
   /** Gives the seqs that it has not dealt with. */
@@ -106,18 +106,18 @@ export async function route(deps: Deps, batches: Batch[], leaveWide = false) {
       ...new Set([...new Set(seqs.map((seq) => batchOf.get(seq)))].flatMap((batch) => batch?.owners ?? [])),
     ];
     const [messages, first] = await Promise.all([deps.log.readUnrouted(seqs), readFirstPages(deps.db, owners, seqs)]);
-    const wide = new Set(leaveWide ? first.next.keys() : []);
+    const diverted = new Set(mayDivert ? first.next.keys() : []);
     const all = await planRoutes(
       deps.db,
-      messages.filter(({ ownerId }) => !wide.has(ownerId)),
+      messages.filter(({ ownerId }) => !diverted.has(ownerId)),
       first,
     );
-    if (leaveWide) for (const owner of findWideOwners(all)) wide.add(owner);
-    for (const { seq, ownerId } of messages) if (wide.has(ownerId)) result.wide.push({ seq, ownerId });
-    const narrow = all.filter(({ message }) => !wide.has(message.ownerId));
-    const plans = affordable(narrow, handovers);
+    if (mayDivert) for (const owner of findOwnersToDivert(all)) diverted.add(owner);
+    for (const { seq, ownerId } of messages) if (diverted.has(ownerId)) result.diverted.push({ seq, ownerId });
+    const kept = all.filter(({ message }) => !diverted.has(message.ownerId));
+    const plans = withinCallLimit(kept, handovers);
     handovers -= countTargets(plans);
-    return [...(await handOver(deps, plans)), ...narrow.slice(plans.length).map(({ message }) => message.seq)];
+    return [...(await handOver(deps, plans)), ...kept.slice(plans.length).map(({ message }) => message.seq)];
   }
 
   for (const seqs of deps.log.partition(batchOf.keys(), STEP)) {

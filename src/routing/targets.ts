@@ -38,8 +38,8 @@ function addMatches(plans: Plan[], subscribers: Subscriber[] = []): void {
 export async function planRoutes(db: ConfigDb, messages: Message[], first: Awaited<ReturnType<typeof readFirstPages>>) {
   const plans = messages.map(newPlan);
   const firstPages = groupBy(first.subscribers, ({ owner }) => owner);
-  const open = plans.filter(({ message }) => !message.direct && !message.erased);
-  for (const [owner, owned] of groupBy(open, ({ message }) => message.ownerId)) {
+  const toMatch = plans.filter(({ message }) => !message.direct && !message.erased);
+  for (const [owner, owned] of groupBy(toMatch, ({ message }) => message.ownerId)) {
     addMatches(owned, firstPages.get(owner));
     for (let after = first.next.get(owner); after; ) {
       const page = await findSubscribers(

@@ -10,7 +10,7 @@ import { fanOut } from "../platform/fan-out.ts";
 type Deps = Needs<"bucket" | "callObject" | "clock" | "db" | "fault" | "log" | "random" | "vault">;
 
 /** By then no cache or request from before the change is still at work, so a follow-up done after that stays done. */
-const SETTLE_MS = 30 * SECOND;
+const QUIET_AFTER_MS = 30 * SECOND;
 const AGAIN_MS = 15 * SECOND;
 const MOST_FOLLOW_UPS = 1000;
 
@@ -50,5 +50,5 @@ export async function doFollowUps(deps: Deps, budget: Budget): Promise<void> {
     attempt,
     1,
   );
-  if (done.length > 0) await finishFollowUps(deps.db, done, now - SETTLE_MS);
+  if (done.length > 0) await finishFollowUps(deps.db, done, now - QUIET_AFTER_MS);
 }

@@ -26,10 +26,14 @@ const printed = (pattern) => ({ code: 0, stdout: expect.stringMatching(pattern) 
 
 test("an endpoint is created, changed, tested and deleted", async () => {
   await cli.json(["projects", "create", "shop", "--envelope", "none"]);
-  const fields = ["--events", "a.*, b", "-H", "X-Team: blue", "--rate-limit", "50"];
+  const fields = ["--events", "a.*, b", "-H", "X-Team: blue", "--rate-limit", "50", "--max-concurrency", "8"];
   const { id, secret } = await cli.json(["endpoints", "create", `${receiver.url}/old`, "-p", "shop", ...fields]);
   await cli.json(["endpoints", "update", id, "--target", `${receiver.url}/new`]);
-  expect(await api.get(`/v1/endpoints/${id}`)).toMatchObject({ event_types: ["a.*", "b"], rate_limit: 50 });
+  expect(await api.get(`/v1/endpoints/${id}`)).toMatchObject({
+    event_types: ["a.*", "b"],
+    rate_limit: 50,
+    max_concurrency: 8,
+  });
 
   const [listed, revealed, tested, unsure] = await Promise.all([
     cli.run(["endpoints", "-p", "shop"]),

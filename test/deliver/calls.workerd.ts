@@ -199,6 +199,7 @@ describe("an endpoint's object", () => {
 
 describe("a router object", () => {
   const routerOf = (project) => env.ROUTER.getByName(project);
+  const route = (project, seqs) => routerOf(project).add({ protocol: PROTOCOL, target: project }, seqs);
   const alarmOf = (project) => runInDurableObject(routerOf(project), (_, { storage }) => storage.getAlarm());
   const areRouted = (seqs) => eventually(async () => expect(await deps.log.readUnrouted(seqs)).toEqual([]));
 
@@ -211,7 +212,7 @@ describe("a router object", () => {
     );
     const receipts = await deps.log.append(await Promise.all(prepared), { share: false, onStored() {} });
     const seqs = receipts.map(({ seq }) => seq);
-    for (const _ of [1, 2]) await routerOf(project).add(project, seqs);
+    for (const _ of [1, 2]) await route(project, seqs);
     await areRouted(seqs);
     await isIdle(target);
     expect(sentIds().sort()).toEqual(receipts.map(messageId));
@@ -222,9 +223,9 @@ describe("a router object", () => {
     const { project, target } = await newEndpoint();
     const [first, second] = [await append(project), await append(project)];
     controls.faults = [{ binding: "ENDPOINT", on: "accept", effect: "throw after", times: 1 }];
-    await routerOf(project).add(project, [first.seq]);
+    await route(project, [first.seq]);
     await eventually(() => expect(sentIds()).toHaveLength(1));
-    await routerOf(project).add(project, [second.seq]);
+    await route(project, [second.seq]);
     await areRouted([second.seq]);
     await areRouted([first.seq]);
     await isIdle(target);
@@ -235,7 +236,7 @@ describe("a router object", () => {
     const { project, target } = await newEndpoint();
     const message = await append(project);
     controls.faults = [{ binding: "ENDPOINT", on: "accept" }];
-    await routerOf(project).add(project, [message.seq]);
+    await route(project, [message.seq]);
     for (let tries = 1; tries < 6; tries++) {
       await eventually(async () => expect(await alarmOf(project)).toBeGreaterThan(Date.now() + 1000));
       await alarmAfter(MINUTE, routerOf(project));

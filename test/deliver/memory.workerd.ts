@@ -6,7 +6,7 @@ import { LIMITS, MIB } from "../../src/core/limits.ts";
 import { newKey } from "../../src/core/signing-keys.ts";
 import { Dispatcher } from "../../src/delivery/dispatcher.ts";
 import { createDependencies } from "../../src/dependencies.ts";
-import { openTarget } from "../../src/destinations/index.ts";
+import { decryptTarget } from "../../src/destinations/index.ts";
 import { DeliveryMemory } from "../../src/platform/delivery-memory.ts";
 import { platform } from "../../src/platform/platform.ts";
 import { LEASE_MS, queueTest, START, TARGET, withQueue } from "./queue-fixture.ts";
@@ -92,7 +92,7 @@ for (const room of [0, 2]) {
       const free = deps.deliveryMemory.reserve(BUDGET - room * LIMITS.inlineBodyBytes, Infinity);
       const messages = [..."abcdefghijkl"].flatMap((letter) => it.add(1, { body: `${body.slice(0, -1)}${letter}` }));
 
-      const dispatcher = new Dispatcher(deps, it.queue, (config) => openTarget(deps, TARGET, config));
+      const dispatcher = new Dispatcher(deps, it.queue, (config) => decryptTarget(deps, TARGET, config));
       await new Promise((done) => {
         const tick = () => {
           dispatcher.advance(it.time, tick);

@@ -25,7 +25,15 @@ const CONFIG = {
     url: "https://hooks.example.com/",
     sealed: "",
   },
-  ...{ rateLimit: null, paused: false, activation: 0, offPeriods: [], isCustomerUrl: false, listenerKey: null },
+  ...{
+    rateLimit: null,
+    paused: false,
+    activation: 0,
+    offPeriods: [],
+    restrictedTo: null,
+    maxConcurrency: 5,
+    listenerKey: null,
+  },
 };
 
 /** A `DeliveryQueue` on an object's storage, with a clock that only the test moves, and jitter at its midpoint. */

@@ -66,7 +66,7 @@ describe("leases", () => {
     const [retry] = it.addRetries();
     const [older, newer] = [5, 15].map((minutes) => it.message({ at: START + minutes * MINUTE }));
     it.time += 20 * MINUTE;
-    it.queue.restart([{ message: recovered, state: EXHAUSTED }], "exhausted", {});
+    it.queue.restart([{ message: recovered, state: EXHAUSTED }], "exhausted", []);
     it.queue.add([newer, older]);
     it.queue.resend({ message: resent, state: EXHAUSTED });
     expect([1, 2, 3].map(() => it.leaseSeqs())).toEqual([[resent], [older, retry, newer], [recovered]].map(seqsOf));
@@ -74,7 +74,7 @@ describe("leases", () => {
 
   queueTest("one is superseded when more urgent work falls due, or its target changes", (it) => {
     it.addRetries();
-    it.queue.restart([{ message: it.message(), state: EXHAUSTED }], "exhausted", {});
+    it.queue.restart([{ message: it.message(), state: EXHAUSTED }], "exhausted", []);
     const recover = it.lease().lease;
     expect(it.queue.supersededAt(recover)).toBe(START + 10 * MINUTE);
     it.add();
@@ -173,7 +173,7 @@ describe("a failed write", () => {
       it.whileRefusing(table, () => expect(change).toThrow());
       expect(everything()).toEqual(before);
     }
-    expect(it.lease()).toMatchObject({ lease: { priority: "usual" }, deliveries: [{ message: fresh }] });
+    expect(it.lease()).toMatchObject({ lease: { priority: "normal" }, deliveries: [{ message: fresh }] });
   });
 
   queueTest("of outcomes leaves their deliveries due, with no retry spent", (it) => {
@@ -211,6 +211,16 @@ describe("a new schedule", () => {
     expect([it.leaseSeqs(), it.queue.nextDueAt]).toEqual([[], START + HOUR]);
     it.time = START + HOUR;
     expect(it.leaseSeqs()).toHaveLength(450);
+  });
+
+  queueTest("also moves a retry that was leased at the time, and given back unsent", (it) => {
+    const [retry] = it.addRetries();
+    it.time += 10 * MINUTE;
+    const { lease } = it.lease();
+    reschedule(it, { retry_schedule: [3600] });
+    it.queue.settle(lease.id, retry.seq, { kind: "withdrawn" });
+    it.queue.maintain();
+    expect([it.leaseSeqs(), dueAfter(it, retry)]).toEqual([[], 3600]);
   });
 
   queueTest("keeps a Retry-After and a time of delivery, and exhausts what has no retry left, once", (it) => {
@@ -338,7 +348,10 @@ describe("late arrivals", () => {
 
   queueTest("unless a recover has asked for it since", (it) => {
     it.configure({ offPeriods });
-    it.queue.restart([], "held", { recovered: [{ range: seqRange(minute(15)), origins: ["api"], asOf: minute(25) }] });
+    it.queue.setRecovers({
+      recoveries: [],
+      pastRecovers: [{ range: seqRange(minute(15)), origins: ["api"], asOf: minute(25) }],
+    });
     it.restart();
     const arrivals = [
       { at: minute(15) },

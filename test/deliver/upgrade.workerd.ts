@@ -9,6 +9,7 @@ import { HEALTHY } from "../../src/core/health.ts";
 import { messageId, timeOf } from "../../src/core/message-id.ts";
 import { PRESETS } from "../../src/core/policy.ts";
 import { newKey } from "../../src/core/signing-keys.ts";
+import { PROTOCOL } from "../../src/delivery/protocol.ts";
 import { commands } from "../support/controlled-worker.ts";
 import { controls, now } from "../support/controls.ts";
 import { ACCOUNT, append, deps, eventually, HOST, objectOf, reaches, sentIds } from "./object-fixture.ts";
@@ -65,6 +66,7 @@ test("unrouted messages go by the interests, and the time off, that the endpoint
     ],
     last_off: { from: times[2].startedAt, to: times[3].startedAt },
   });
+  await endpoint("ep_moved", { project_id: "prj_1", event_types: ["none"], version: 3 });
 
   await applyD1Migrations(env.DB, env.MIGRATIONS);
   const all = times.flatMap(({ messages }, time) =>
@@ -72,7 +74,7 @@ test("unrouted messages go by the interests, and the time off, that the endpoint
   );
   for (const owner of ["prj_1", ACCOUNT]) {
     await env.ROUTER.getByName(owner).add(
-      owner,
+      { protocol: PROTOCOL, target: owner },
       all.filter(({ ownerId }) => ownerId === owner).map(({ seq }) => seq),
     );
   }
@@ -126,7 +128,7 @@ test.each([
   const late = await append(target);
   const lastOff = wasOff ? { from: timeOf(late.seq), to: timeOf(late.seq) + 1 } : null;
   const config = {
-    ...{ kind: "endpoint", version: 3, accountId: ACCOUNT, projectId: target, url, sealed: seal(target) },
+    ...{ kind: "endpoint", version: 2, accountId: ACCOUNT, projectId: target, url, sealed: seal(target) },
     ...{ policy: PRESETS.standard, rateLimit: null, paused: false, activation: 1 },
   };
   const progress = {
@@ -142,14 +144,28 @@ test.each([
     },
   );
 
-  await objectOf(target).accept(3, [late]);
+  await objectOf(target).accept(2, [late]);
   const { documents } = await commands.dump(target);
-  const added = { offPeriods: wasOff ? [lastOff] : [], isCustomerUrl: false, listenerKey: null };
+  const added = { offPeriods: wasOff ? [lastOff] : [], restrictedTo: null, maxConcurrency: 5, listenerKey: null };
   expect(JSON.parse(documents[0].value)).toEqual({ target, config: { ...config, ...added }, deleted: false });
   await reaches(target, untried, { status: "succeeded", attemptCount: 1 });
   await reaches(target, retry, { status: "succeeded", attemptCount: 2 });
   await reaches(target, late, { status: wasOff ? "held" : "succeeded" });
   expect(sentIds().sort()).toEqual([untried, retry, ...(wasOff ? [] : [late])].map(messageId));
+});
+
+test("a relayed message that waits for a URL which a portal user may have set is held", async () => {
+  const target = "ep_moved";
+  const message = await append("prj_1", { origin: "inbound", sourceId: "src_1" });
+  const { sourceId, ...parcel } = message;
+  const config = {
+    ...{ kind: "endpoint", version: 3, accountId: ACCOUNT, projectId: "prj_1", url, sealed: seal(target) },
+    ...{ policy: PRESETS.standard, rateLimit: null, paused: false, activation: 0, lastOff: null },
+  };
+  await storeInObject(target, { config, deleted: false }, { fresh: [{ seq: message.seq, parcel }] });
+  await objectOf(target).wake();
+  await reaches(target, message, { status: "held", reason: "customer url" });
+  expect(sentIds()).toEqual([]);
 });
 
 test("an object that never had a configuration still has none, and logs what it had canceled", async () => {

@@ -136,6 +136,20 @@ export function appending(shards) {
     expect([before[1].seq <= account, account < after[1].seq]).toEqual([true, true]);
   });
 
+  test("a position holds after the newest message has been removed", async () => {
+    await append({});
+    const { project } = await log.position(shards.a);
+    await log.purgeProject("a", { steps: 20 });
+    clock.time -= HOUR;
+    const [{ seq }] = await append({ ownerId: "z", shard: shards.a });
+    expect(seq).toBeGreaterThan(project);
+  });
+
+  test("a text with half a surrogate pair comes back at the size that was stored", async () => {
+    const message = await reread((await append({ body: "a\ud800b" }))[0]);
+    expect(await bodyOf(message)).toHaveLength(message.size);
+  });
+
   test("bodies come back byte for byte, and only small text is held in memory", async () => {
     const small = [
       "",

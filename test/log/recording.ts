@@ -174,17 +174,17 @@ export function recording(shards) {
       [{ range: { from: held[1].seq, to: held[2].seq } }, [held[1]]],
       [{ asOf: timeOf(held[1].seq) }, held.slice(0, 2)],
     ]) {
-      expect(await log.findUnsent("ep_1", { ...filter, ...narrower }, 9)).toEqual(seqsOf(expected));
-      expect(await log.countUnsent("ep_1", { ...filter, ...narrower })).toBe(expected.length);
+      expect(await log.findRecoverable("ep_1", { ...filter, ...narrower }, 9)).toEqual(seqsOf(expected));
+      expect(await log.countRecoverable("ep_1", { ...filter, ...narrower })).toBe(expected.length);
     }
-    expect(await log.findUnsent("ep_1", filter, 1)).toEqual([held[0].seq]);
-    expect(await log.countUnsentByStatus("ep_1")).toEqual({ held: 3, exhausted: 1 });
+    expect(await log.findRecoverable("ep_1", filter, 1)).toEqual([held[0].seq]);
+    expect(await log.countRecoverableByStatus("ep_1")).toEqual({ held: 3, exhausted: 1 });
 
     expect([await log.cancelHeld("ep_1"), await log.cancelHeld("ep_1")]).toEqual([true, false]);
     await log.record("ep_1", [change(held[0], "held")]);
     expect(await search({ status: "canceled" })).toEqual(newestFirst(...held));
-    expect(await log.countUnsentByStatus("ep_1")).toEqual({ held: 0, exhausted: 1 });
-    expect(await log.countUnsentByStatus("ep_2")).toEqual({ held: 1, exhausted: 0 });
+    expect(await log.countRecoverableByStatus("ep_1")).toEqual({ held: 0, exhausted: 1 });
+    expect(await log.countRecoverableByStatus("ep_2")).toEqual({ held: 1, exhausted: 0 });
   });
 
   test("every filter gives its matches newest first, and pages through each of them once", async () => {

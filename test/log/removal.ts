@@ -45,7 +45,7 @@ export function removal(shards) {
       Array(4).fill({ statusCode: 500, responseBody: null }),
     );
     expect(await log.load("ep_1", [message.seq])).toMatchObject([{ message: { erased: true, body: null } }]);
-    expect(await log.countUnsent("ep_1", { ...ALL, status: "held", asOf: clock.time })).toBe(0);
+    expect(await log.countRecoverable("ep_1", { ...ALL, status: "held", asOf: clock.time })).toBe(0);
     expect(await append({ eventId: message.eventId, body })).toMatchObject([{ seq: message.seq, duplicate: true }]);
     expect([await bodyOf(erased), await storedBodies()]).toEqual([null, []]);
   });
@@ -84,7 +84,7 @@ export function removal(shards) {
     }
     expect([await search({ eventId: held.eventId }), await search({ status: "pending" })]).toEqual([[], []]);
     expect([await log.readUnrouted(seqsOf(hidden)), await log.load("ep_1", seqsOf(hidden))]).toEqual([[], []]);
-    expect(await log.findUnsent("ep_1", { ...ALL, status: "held", asOf: clock.time }, 9)).toEqual([]);
+    expect(await log.findRecoverable("ep_1", { ...ALL, status: "held", asOf: clock.time }, 9)).toEqual([]);
     expect((await log.readBacklog()).backlog).toBe(0);
     expect(await log.record("ep_1", [change(pending, "pending", { version: 2 })])).toEqual([pending.seq]);
     clock.time += MINUTE;

@@ -43,6 +43,7 @@ describe("a listener", () => {
     const { socket } = await connect(listener, hookline.token);
     socket.once("message", () => socket.terminate());
     await hookline.refuses(503, "POST", `/v1/endpoints/${listener.id}/test`);
+    await hookline.shows(`/v1/endpoints/${listener.id}/deliveries`, { data: [{ status: "canceled" }] });
   });
 });
 
@@ -70,14 +71,29 @@ test("a secret that a receiver echoes is masked, however it is written", async (
   const receiver = await receive((_, response) => void response.end(answers.shift()));
   const url = receiver.url.replace("//", "//operator:pass-word-1@");
   const { path, endpoint } = await hookline.setup({
-    url: `${url}/?token=query-secret`,
-    custom_headers: { "x-key": `Token ${token}` },
+    url: `${url}/?token=query-secret&pin=48213&de=Grüße-2027`,
+    custom_headers: {
+      "x-key": `Token ${token}`,
+      "x-basic": `Basic ${btoa("bob:basic-secret")}`,
+      "x-quoted": 'Token id=7 token="quoted-secret-1"',
+    },
   });
   const logged = async (answer) => answers.push(answer) && (await hookline.api.post(`${path}/test`)).response_body;
 
   for (const [name, write] of Object.entries(writings))
     expect(await logged(`[${write(token)}] é`), name).toBe("[********] é");
-  for (const other of ["pass-word-1", "query-secret", endpoint.secret, endpoint.standard_webhooks_secret.slice(6)]) {
+  for (const other of [
+    "pass-word-1",
+    "query-secret",
+    "pin=48213",
+    "Gr%C3%BC%C3%9Fe-2027",
+    "Gr\\u00fc\\u00dfe-2027",
+    "basic-secret",
+    "quoted-secret-1",
+    [..."query-secret"].join("\0"),
+    endpoint.secret,
+    endpoint.standard_webhooks_secret.slice(6),
+  ]) {
     expect(await logged(`[${other}]`)).toBe("[********]");
   }
   for (const before of ["", "a", "ab"]) expect(await logged(btoa(`${before}${token}.`))).toMatch(/^.{0,4}\*{8}.{0,4}$/);
@@ -97,6 +113,8 @@ test.each(["sources", "account_events"])(
     const theirs = await receive();
     await (await portalOf(project)).patch(path, { url: theirs.url });
 
+    // Another subscription releases nothing else.
+    await hookline.api.patch(path, { account_events: ["other"], event_types: ["*"] });
     await hookline.advance(700);
     await hookline.delivery(message, { status: "held", reason: expect.stringContaining("portal user") });
     await hookline.api.post(`/v1/messages/${message.id}/retry`);
@@ -112,6 +130,16 @@ test.each(["sources", "account_events"])(
     expect(theirs.requests).toHaveLength(1);
   },
 );
+
+test("a portal gets no secret from an answer that version 0.1.0 logged", async () => {
+  const { project, path } = await hookline.setup({ custom_headers: { "x-key": "abc/def/SECRET" } });
+  const { message_id } = await hookline.api.post(`${path}/test`);
+  await hookline.sql("update deliveries set first_attempt = json_set(first_attempt, '$.responseBody', ?)", [
+    "[abc\\/def\\/SECRET]",
+  ]);
+  const { data } = await (await portalOf(project)).get(`/v1/messages/${message_id}/attempts`);
+  expect(data).toMatchObject([{ response_body: "[********]" }]);
+});
 
 test("a deleted project's events go too, with their waiting deliveries and emails, and no other project's", async () => {
   const alerts = await hookline.setup({

@@ -1,12 +1,10 @@
 import { z } from "@hono/zod-openapi";
-import { type Caller, seesSecrets, urlAsSeenBy } from "../../config/access.ts";
+import { type Caller, urlAsSeenBy } from "../../config/access.ts";
 import { toRfc3339, toRfc3339OrNull } from "../../core/clock.ts";
 import { REASONS, STATUSES, TRIGGERS } from "../../core/delivery.ts";
 import { sha256, sortable } from "../../core/ids.ts";
 import { endpointIdOf, ORIGINS } from "../../core/message.ts";
 import { messageId, timeOf } from "../../core/message-id.ts";
-import { queryValues } from "../../core/url-masks.ts";
-import { secretHider } from "../../destinations/hide-secrets.ts";
 import type { LoggedAttempt, LoggedDelivery, Message } from "../../log/message-log.ts";
 import type { StatusCounts } from "../../reports/messages.ts";
 import { Timestamp } from "./fields.ts";
@@ -115,10 +113,6 @@ export const AttemptOutput = z
   })
   .openapi("Attempt");
 
-/** Version 0.1.0 logged a receiver's echo of the URL's query as it came. */
-const answerAsSeenBy = (caller: Caller, { responseBody, url }: LoggedAttempt) =>
-  responseBody && !seesSecrets(caller) ? secretHider(queryValues(url))(responseBody) : responseBody;
-
 export const showAttempt = (
   caller: Caller,
   message: Message,
@@ -132,7 +126,7 @@ export const showAttempt = (
   request_headers: attempt.requestHeaders,
   status_code: attempt.statusCode,
   error: attempt.error,
-  response_body: answerAsSeenBy(caller, attempt),
+  response_body: attempt.responseBody,
   duration_ms: attempt.durationMs,
   started_at: toRfc3339(attempt.startedAt),
 });

@@ -127,7 +127,7 @@ export const messageOperations = [
       const message = await messages.getMessage(deps, caller, params.id);
       return page(query, {
         list: "attempts",
-        read: (next) => deps.log.readAttempts(message, next),
+        read: (next) => messages.listAttempts(deps, caller, message, next),
         position: (attempt) => attempt.position,
         show: (rows) => rows.map((attempt) => showAttempt(caller, message, attempt)),
       });

@@ -102,7 +102,7 @@ export const statsOperations = [
       const activityOf = await stats.readActivity(deps, caller.accountId, query.hours, [id]);
       return {
         ...showStats(deps, activityOf(id), snapshot),
-        ...(await deps.log.countUnsentByStatus(id)),
+        ...(await deps.log.countRecoverableByStatus(id)),
         recovering: snapshot.recovering,
         concurrency: snapshot.concurrency,
       };

@@ -52,7 +52,7 @@ export function checkStatuses({ deliveries, byTarget, customer, expect }: Eviden
     }
     if (status === "exhausted") expect("no fault of ours uses a retry", usedEveryRetry(delivery), detail);
     if (status === "held") expect("held means off", endpoint && mayHaveBeenOff.has(endpoint) && !isDropped, detail);
-    if (status === "canceled") expect("canceled means deleted", isDropped, detail);
+    if (status === "canceled") expect("canceled means deleted", isDropped || stored.origin === "test", detail);
     if (timeOf(stored.seq) < recoveredAt && endpoint && !isDropped && stored.origin !== "test") {
       expect("a recover sends the rest", status === "succeeded", detail);
     }

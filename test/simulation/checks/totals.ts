@@ -3,7 +3,7 @@ import type { Delivery, Evidence } from "./evidence.ts";
 import { goesTo } from "./routing.ts";
 
 /** A delivery is free if only a resend made it, or if its body was erased before the hand-over. */
-function isCounted({ stored, endpoint, resends, attempts }: Delivery) {
+function countsTowardUsage({ stored, endpoint, resends, attempts }: Delivery) {
   if (stored.erased && attempts.every(({ trigger }) => trigger === "manual")) return "maybe";
   return endpoint && resends.length > 0 ? goesTo(stored, endpoint) : "yes";
 }
@@ -11,7 +11,9 @@ function isCounted({ stored, endpoint, resends, attempts }: Delivery) {
 export function checkTotals({ cloud, deliveries, expect }: Evidence) {
   const sum = (text: string, ...values: unknown[]) => cloud.read(text, ...values).reduce((all, { n }) => all + n, 0);
   for (const origin of ["api", "inbound", "account", "callback", "test"]) {
-    const answers = deliveries.filter(({ stored }) => stored.origin === origin && origin !== "test").map(isCounted);
+    const answers = deliveries
+      .filter(({ stored }) => stored.origin === origin && origin !== "test")
+      .map(countsTowardUsage);
     const least = answers.filter((answer) => answer === "yes").length;
     const most = answers.filter((answer) => answer !== "no").length;
     const counted =

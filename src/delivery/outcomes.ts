@@ -12,7 +12,7 @@ import type { Outcome } from "../destinations/attempt.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Transaction } from "./transaction.ts";
 
-export interface Target {
+export interface Circumstances {
   id: string;
   /** The last one known. */
   config: TargetConfig;
@@ -21,13 +21,19 @@ export interface Target {
 }
 
 /** What a notice is about. */
-type Occasion = Pick<Delivery, "message"> & { at: number; attemptCount: number; lastError: string | null };
+type NoticeFacts = Pick<Delivery, "message"> & { at: number; attemptCount: number; lastError: string | null };
 
-function notify(tx: Transaction, { id, config }: Target, type: OwnEventType, serial: string, occasion: Occasion): void {
-  const { message, ...facts } = occasion;
+function notify(
+  tx: Transaction,
+  { id, config }: Circumstances,
+  type: OwnEventType,
+  idSuffix: string,
+  facts: NoticeFacts,
+): void {
+  const { message, ...rest } = facts;
   tx.notices.push({
-    ...facts,
-    id: `${id}/${serial}`,
+    ...rest,
+    id: `${id}/${idSuffix}`,
     type,
     accountId: config.accountId,
     projectId: config.projectId,
@@ -39,25 +45,25 @@ function notify(tx: Transaction, { id, config }: Target, type: OwnEventType, ser
   });
 }
 
-function applyHealth(tx: Transaction, target: Target, { health, event }: HealthStep, occasion: Occasion): void {
+function applyHealth(tx: Transaction, target: Circumstances, { health, event }: HealthStep, facts: NoticeFacts): void {
   tx.setHealth(health);
-  if (event) notify(tx, target, event, sortable(tx.state.healthVersion), occasion);
+  if (event) notify(tx, target, event, sortable(tx.state.healthVersion), facts);
 }
 
 function notifyIfExhausted(
   tx: Transaction,
-  target: Target,
+  target: Circumstances,
   before: Progress,
   after: Progress,
-  occasion: Occasion,
+  facts: NoticeFacts,
 ): void {
-  const { origin, seq } = occasion.message;
+  const { origin, seq } = facts.message;
   const isNews = before.status === "pending" && after.status === "exhausted";
-  if (!isNews || origin === "test" || !KINDS[target.config.kind].isCounted) return;
-  notify(tx, target, "delivery.exhausted", `${seq}/${before.version + 1}`, occasion);
+  if (!isNews || origin === "test" || !KINDS[target.config.kind].countsTowardUsage) return;
+  notify(tx, target, "delivery.exhausted", `${seq}/${before.version + 1}`, facts);
 }
 
-const whileWaiting = (tx: Transaction, { message, progress }: Delivery): Occasion => ({
+const whileWaiting = (tx: Transaction, { message, progress }: Delivery): NoticeFacts => ({
   message,
   at: tx.now,
   attemptCount: progress.attemptCount,
@@ -67,7 +73,7 @@ const whileWaiting = (tx: Transaction, { message, progress }: Delivery): Occasio
 /** Only an attempt uses up a retry, or touches the streak. `used` is the configuration it was made with. */
 export function applyOutcome(
   tx: Transaction,
-  target: Target,
+  target: Circumstances,
   delivery: Delivery,
   used: TargetConfig,
   outcome: Outcome,
@@ -85,7 +91,7 @@ export function applyOutcome(
   const { config } = target;
   const { policy } = config;
   const now = attempt.startedAt + attempt.durationMs;
-  const occasion = { message, at: now, attemptCount: attempt.number, lastError: attempt.error };
+  const facts = { message, at: now, attemptCount: attempt.number, lastError: attempt.error };
   const isTest = message.origin === "test";
   const hasHealth = KINDS[config.kind].hasHealth && !isTest;
   // An answer from before the owner changed the URL, or switched the endpoint on, says nothing about it now.
@@ -95,7 +101,7 @@ export function applyOutcome(
     const before = tx.state.health;
     const isInStreak = before.failingSince !== null && progress.streakOf === before.failingSince;
     const failure = { now, counts: policy.streak_counts === "attempts" || !isInStreak, gone: kind === "gone" };
-    applyHealth(tx, target, kind === "ok" ? afterSuccess(before) : afterFailure(before, policy, failure), occasion);
+    applyHealth(tx, target, kind === "ok" ? afterSuccess(before) : afterFailure(before, policy, failure), facts);
     progress = { ...progress, streakOf: tx.state.health.failingSince };
     if (attempt.error !== null) tx.set({ lastError: attempt.error });
   }
@@ -108,11 +114,11 @@ export function applyOutcome(
   };
   const next = afterAttempt(progress, verdict, policy, now, target.random.fraction());
   tx.update(delivery, next, { attempt });
-  notifyIfExhausted(tx, target, progress, next, occasion);
+  notifyIfExhausted(tx, target, progress, next, facts);
 }
 
 /** The warning by time that has fallen due while this delivery waits for a retry. */
-export const applyWarning = (tx: Transaction, target: Target, waiting: Delivery): void =>
+export const applyWarning = (tx: Transaction, target: Circumstances, waiting: Delivery): void =>
   applyHealth(tx, target, afterWarningTime(tx.state.health, tx.now), whileWaiting(tx, waiting));
 
 /** For a retry that was stored without its `wait`: the latest start that the old policy allows, so that none is early. */
@@ -123,7 +129,7 @@ function inferWait({ failures, nextAttemptAt }: Progress, previous: Policy, now:
 }
 
 /** Moves a waiting retry to where the target's schedule now puts it. */
-export function applySchedule(tx: Transaction, target: Target, delivery: Delivery, previous: Policy): void {
+export function applySchedule(tx: Transaction, target: Circumstances, delivery: Delivery, previous: Policy): void {
   const { progress } = delivery;
   if (progress.status !== "pending" || progress.failures === 0) return;
   const next = schedule(progress, progress.wait ?? inferWait(progress, previous, tx.now), target.config.policy);

@@ -1,32 +1,32 @@
 import { sum } from "../core/collections.ts";
-import type { Unsent, UnsentFilter } from "./message-log.ts";
-import { inRange, unsentTo } from "./search.ts";
+import type { Recoverable, RecoverableFilter } from "./message-log.ts";
+import { inRange, recoverableBy } from "./search.ts";
 import { andAmong, type Sql, sql } from "./sql.ts";
 import type { Storage } from "./storage.ts";
 
 const CANCEL_STEP = 1000;
 const NOT_A_TEST = sql`(select origin from streams where id = d.stream) != 'test'`;
 
-const selectUnsent = (target: string, { status, range, origins, asOf }: UnsentFilter): Sql => sql`
-  select d.seq from ${unsentTo(target, status)} and ${inRange(sql`d.seq`, range)} and d.updated_at <= ${asOf}
+const selectRecoverable = (target: string, { status, range, origins, asOf }: RecoverableFilter): Sql => sql`
+  select d.seq from ${recoverableBy(target, status)} and ${inRange(sql`d.seq`, range)} and d.updated_at <= ${asOf}
     and exists (select 1 from streams s where s.id = d.stream and not s.deleted ${andAmong("s.origin", origins)})
     and not (select erased from messages where seq = d.seq)`;
 
-export const unsent = ({ dbs, clock }: Storage): Unsent => ({
-  async findUnsent(target, filter, limit) {
-    const query = sql`${selectUnsent(target, filter)} order by d.seq limit ${limit}`;
+export const recoverable = ({ dbs, clock }: Storage): Recoverable => ({
+  async findRecoverable(target, filter, limit) {
+    const query = sql`${selectRecoverable(target, filter)} order by d.seq limit ${limit}`;
     return (await dbs.all((db) => query.seqs(db), 1)).sort((a, b) => a - b).slice(0, limit);
   },
 
-  async countUnsent(target, filter) {
-    const query = sql`select count(*) as count from (${selectUnsent(target, filter)})`;
+  async countRecoverable(target, filter) {
+    const query = sql`select count(*) as count from (${selectRecoverable(target, filter)})`;
     return sum(await dbs.all((db) => query.rows<{ count: number }>(db), 1), ({ count }) => count);
   },
 
-  async countUnsentByStatus(target) {
+  async countRecoverableByStatus(target) {
     const query = sql`
-      select (select count(*) from ${unsentTo(target, "held")} and ${NOT_A_TEST}) as held,
-        (select count(*) from ${unsentTo(target, "exhausted")} and ${NOT_A_TEST}) as exhausted`;
+      select (select count(*) from ${recoverableBy(target, "held")} and ${NOT_A_TEST}) as held,
+        (select count(*) from ${recoverableBy(target, "exhausted")} and ${NOT_A_TEST}) as exhausted`;
     const rows = await dbs.all((db) => query.rows<{ held: number; exhausted: number }>(db), 1);
     return { held: sum(rows, ({ held }) => held), exhausted: sum(rows, ({ exhausted }) => exhausted) };
   },
@@ -34,7 +34,7 @@ export const unsent = ({ dbs, clock }: Storage): Unsent => ({
   async cancelHeld(target) {
     const update = sql`
       update deliveries set status = 'canceled', version = version + 1, updated_at = ${clock.now()}
-      where target = ${target} and seq in (select d.seq from ${unsentTo(target, "held")} limit ${CANCEL_STEP})
+      where target = ${target} and seq in (select d.seq from ${recoverableBy(target, "held")} limit ${CANCEL_STEP})
       returning seq`;
     return (await dbs.all((db) => update.seqs(db), 1)).length > 0;
   },

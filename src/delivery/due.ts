@@ -6,20 +6,20 @@ import type { Category } from "./schema.ts";
 import type { ObjectStore } from "./store.ts";
 
 /** Most urgent first: resends and tests; new messages and retries, in the order they fell due; a recovered backlog. */
-export const PRIORITIES = ["resend", "usual", "recover"] as const;
+export const PRIORITIES = ["resend", "normal", "recover"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
 const CATEGORIES: Record<Priority, Category[]> = {
   resend: ["manual"],
-  usual: ["retry", "scheduled"],
+  normal: ["retry", "scheduled"],
   recover: ["replay"],
 };
 const MOST_BODY_BYTES = 256 * KIB;
-const WITHDRAW_STEP = 200;
+const HOLD_OR_CANCEL_STEP = 200;
 
 export const priorityOf = (category: Category) => PRIORITIES.find((each) => CATEGORIES[each].includes(category));
 
-export interface Search {
+export interface DueQuery {
   now: number;
   /** The seqs that are leased already. */
   except: number[];
@@ -27,10 +27,10 @@ export interface Search {
 }
 
 /** Up to `limit` due deliveries of one priority, and the earliest time at which there may be another. */
-export function selectDue(store: ObjectStore, priority: Priority, limit: number, { now, except, counted }: Search) {
+export function selectDue(store: ObjectStore, priority: Priority, limit: number, { now, except, counted }: DueQuery) {
   const rows = CATEGORIES[priority].flatMap((category) => store.firstWaiting(category, limit, except));
   const due = [
-    ...(priority === "usual" ? store.firstFresh(limit, except, counted) : []),
+    ...(priority === "normal" ? store.firstFresh(limit, except, counted) : []),
     ...store.getWaiting(rows.filter((row) => row.dueAt <= now).map(({ seq }) => seq)),
   ].sort((a, b) => dueAt(a.progress) - dueAt(b.progress));
   const [deliveries = []] = chunks(due.slice(0, limit), MOST_BODY_BYTES, ({ message }) => message.body?.length ?? 0);
@@ -42,16 +42,16 @@ export function selectDue(store: ObjectStore, priority: Priority, limit: number,
  * Some of the deliveries that a target which is off must hold, or one that is deleted must cancel, and when there may
  * be more. A message for a later time is held only if the endpoint is still off then, and a resend goes out anyway.
  */
-export function selectUnwanted(store: ObjectStore, deleted: boolean, { now, except, counted }: Search) {
+export function selectToHoldOrCancel(store: ObjectStore, deleted: boolean, { now, except, counted }: DueQuery) {
   const categories: Category[] = deleted ? ["retry", "replay", "manual"] : ["retry", "replay"];
-  const scheduled = store.firstWaiting("scheduled", WITHDRAW_STEP, except);
+  const scheduled = store.firstWaiting("scheduled", HOLD_OR_CANCEL_STEP, except);
   const rows = [
-    ...categories.flatMap((category) => store.firstWaiting(category, WITHDRAW_STEP, except)),
+    ...categories.flatMap((category) => store.firstWaiting(category, HOLD_OR_CANCEL_STEP, except)),
     ...scheduled.filter((row) => deleted || row.dueAt <= now),
   ];
   const deliveries: Delivery[] = [
-    ...store.firstFresh(WITHDRAW_STEP, except, counted),
-    ...store.getWaiting(rows.slice(0, WITHDRAW_STEP).map(({ seq }) => seq)),
+    ...store.firstFresh(HOLD_OR_CANCEL_STEP, except, counted),
+    ...store.getWaiting(rows.slice(0, HOLD_OR_CANCEL_STEP).map(({ seq }) => seq)),
   ];
   return { deliveries, nextAt: deliveries.length > 0 ? now + 1 : (scheduled[0]?.dueAt ?? Infinity) };
 }

@@ -1,0 +1,74 @@
+import { describe, expect, test } from "vitest";
+import { MINUTE, SECOND } from "../../src/core/clock.ts";
+import { resolvePolicy } from "../../src/core/policy.ts";
+import { Concurrency } from "../../src/delivery/concurrency.ts";
+
+/** An endpoint with a backlog. In each round it fills its limit, and `receiver(inFlight)` says how that went. */
+function pace(maxConcurrency, policy = {}) {
+  const config = { maxConcurrency, policy: resolvePolicy(policy) };
+  const concurrency = new Concurrency();
+  const it = { concurrency, now: 0, refused: 0, limit: () => concurrency.limit(config) };
+  it.run = (rounds, receiver) =>
+    Array.from({ length: rounds }, () => {
+      const inFlight = it.limit();
+      const { ms, room = Infinity, hasBacklog = true } = receiver(inFlight);
+      const attempt = { startedAt: it.now, durationMs: ms };
+      it.now += ms;
+      for (let index = 0; index < inFlight; index++) {
+        if (hasBacklog) concurrency.noteBacklog();
+        it.refused += Number(index >= room);
+        concurrency.observe(index < room ? "ok" : "throttled", attempt, config, it.now);
+      }
+      return inFlight;
+    });
+  return it;
+}
+const steady = () => ({ ms: 200 });
+
+describe("the number of requests in flight", () => {
+  test.each([1, 3, 5, 6, 64, 256])("starts at five at most, and settles at a max_concurrency of %i", (most) => {
+    const limits = pace(most).run(20, steady);
+    expect([limits[0], Math.max(...limits), limits.at(-1)]).toEqual([Math.min(5, most), most, most]);
+  });
+
+  test.each([
+    ["there is no backlog", () => ({ ms: 200, hasBacklog: false })],
+    ["the receiver answers at once", () => ({ ms: 2 })],
+    ["answers come close to the timeout", () => ({ ms: 9 * SECOND })],
+  ])("stays at five while %s", (_, receiver) => {
+    expect(new Set(pace(256).run(30, receiver))).toEqual(new Set([5]));
+  });
+
+  test.each([4, 20, 100])("stays near the %i workers of a receiver that queues the rest", (workers) => {
+    const limits = pace(256).run(200, (inFlight) => ({ ms: 200 * Math.max(1, inFlight / workers) }));
+    expect(Math.max(...limits)).toBeLessThanOrEqual(3 * workers);
+    expect(Math.min(...limits.slice(20))).toBeGreaterThanOrEqual(workers);
+  });
+
+  test("comes down when the receiver slows, and up again when it recovers", () => {
+    const it = pace(64);
+    it.run(20, steady);
+    expect(it.run(10, (inFlight) => ({ ms: 50 * inFlight })).at(-1)).toBeLessThan(10);
+    expect(it.run(20, steady).at(-1)).toBe(64);
+  });
+
+  test("stays under what a receiver that sheds load has room for, and later tries for more", () => {
+    const it = pace(256);
+    const shedding = () => ({ ms: 200, room: 30 });
+    it.run(20, shedding);
+    it.refused = 0;
+    const limits = it.run(200, shedding);
+    expect([it.refused, Math.min(...limits) >= 20]).toEqual([0, true]);
+    it.now += MINUTE;
+    expect(it.run(40, steady).at(-1)).toBe(256);
+  });
+
+  test("starts at five again after a quiet time", () => {
+    const it = pace(64);
+    it.run(20, steady);
+    it.concurrency.resume(it.now + SECOND);
+    expect(it.limit()).toBe(64);
+    it.concurrency.resume(it.now + MINUTE);
+    expect(it.limit()).toBe(5);
+  });
+});
