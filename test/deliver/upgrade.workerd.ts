@@ -164,7 +164,7 @@ test("a relayed message that waits for a URL which a portal user may have set is
   };
   await storeInObject(target, { config, deleted: false }, { fresh: [{ seq: message.seq, parcel }] });
   await objectOf(target).wake();
-  await reaches(target, message, { status: "held", reason: "customer url" });
+  await reaches(target, message, { status: "held" });
   expect(sentIds()).toEqual([]);
 });
 

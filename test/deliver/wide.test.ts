@@ -7,12 +7,13 @@ const hookline = useHookline();
 
 /** An endpoint with a backlog, whose receiver takes a tenth of a second, and longer while `load.gate` is pending. */
 async function withBacklog(count, fields = {}) {
-  const load = { inFlight: 0, peak: 0, gate: null, status: 200 };
+  const load = { inFlight: 0, peak: 0, gate: null, status: 200, failed: 0 };
   async function respond() {
     load.peak = Math.max(load.peak, ++load.inFlight);
     await delay(100);
     await load.gate;
     load.inFlight--;
+    load.failed += Number(load.status !== 200);
     return load.status;
   }
   const made = await hookline.setup({ respond, max_concurrency: 20, ...fields });
@@ -26,8 +27,7 @@ async function holdWhenWide(load) {
   load.gate = new Promise((resolve) => (release = resolve));
   return release;
 }
-const counts = async (path, expected) =>
-  eventually(async () => expect((await hookline.api.get(`${path}/stats`)).deliveries).toMatchObject(expected));
+const counts = (path, expected) => hookline.shows(`${path}/stats`, expected);
 
 test("a backlog widens to max_concurrency and no further, and each message arrives once, signed and logged", async () => {
   const { receiver, endpoint, messages, load, path } = await withBacklog(600);
@@ -36,7 +36,7 @@ test("a backlog widens to max_concurrency and no further, and each message arriv
   expect(idsOf(receiver.requests).sort()).toEqual(idsOf(messages));
   expect(receiver.requests.filter((request) => !verifies(request, endpoint))).toEqual([]);
   expect([load.peak > 10, load.peak <= 20]).toEqual([true, true]);
-  expect(await hookline.attempts(messages.at(-1))).toMatchObject([{ status_code: 200, url: `${receiver.url}/` }]);
+  expect(await hookline.attempts(messages.at(-1))).toMatchObject([{ status_code: 200, url: receiver.url }]);
 });
 
 test("a max_concurrency under five holds too", async () => {
@@ -48,7 +48,7 @@ test("a max_concurrency under five holds too", async () => {
 test("a pause holds all that was not yet with the receiver", async () => {
   const { receiver, load, path } = await withBacklog(600);
   const release = await holdWhenWide(load);
-  await hookline.api.post(`${path}/pause`);
+  await hookline.api.patch(path, { is_active: false });
   const sent = receiver.requests.length;
   release();
   await counts(path, { succeeded: sent, held: 600 - sent });
@@ -73,11 +73,11 @@ test("failures that come through senders are retried", async () => {
   load.status = 500;
   await receiver.got(400);
   await eventually(() => expect(load.inFlight).toBe(0));
+  await counts(path, { succeeded: 400 - load.failed, failed: load.failed });
   load.status = 200;
-  await eventually(async () => {
-    await hookline.advance(600);
-    expect((await hookline.api.get(`${path}/stats`)).deliveries).toMatchObject({ succeeded: 400, exhausted: 0 });
-  });
+  await hookline.advance(600);
+  await counts(path, { succeeded: 400, exhausted: 0 });
+  expect(receiver.requests).toHaveLength(400 + load.failed);
 });
 
 test("while senders cannot be reached, the object sends by itself, and no retry is spent", async () => {
