@@ -118,15 +118,14 @@ test("only what is safe to repeat is repeated", async () => {
     hookline.sources.delete("s"),
   ];
   await Promise.all(calls.map((call) => expect(call).rejects.toMatchObject({ code: "unexpected", status: 502 })));
-  expect(api.requests).toHaveLength(calls.length + 3);
+  expect(api.requests).toHaveLength(calls.length + 5);
   expect(api.at("/v1/projects/read")).toHaveLength(2);
+  expect([...api.at("/v1/endpoints/e"), ...api.at("/v1/sources/s")]).toHaveLength(2);
   expect(api.at("/v1/projects/keyed/messages").map(({ headers }) => headers["idempotency-key"])).toEqual([
     "mine",
     "mine",
   ]);
-  await expect(hookline.request("POST", "/v1/messages/m/retry", { idempotency_key: "k" })).rejects.toThrow(
-    ArgumentError,
-  );
+  await expect(hookline.request("DELETE", "/v1/sources/s", { idempotency_key: "k" })).rejects.toThrow(ArgumentError);
 });
 
 test("Retry-After is waited out, unless it is too long to wait", async () => {

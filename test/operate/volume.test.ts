@@ -59,6 +59,7 @@ test("at rate_limit 20, 200 first attempts, retries and replays never arrive fas
 test("a recover of 10,000 sends each once within the concurrency limit, and new messages go first", async () => {
   const inFlight = { now: 0, most: 0 };
   const made = await withHeld(10_000, {
+    max_concurrency: 5,
     async respond() {
       inFlight.most = Math.max(inFlight.most, ++inFlight.now);
       await new Promise(setImmediate);
@@ -71,7 +72,7 @@ test("a recover of 10,000 sends each once within the concurrency limit, and new 
   await made.receiver.got(10_001, 150_000);
   await hookline.shows(`${made.path}/stats`, { held: 0, backlog: 0, recovering: 0, succeeded: 10_001 });
   expect(new Set(idsOf(made.receiver.requests)).size).toBe(10_001);
-  expect(inFlight.most).toBeLessThanOrEqual(6);
+  expect(inFlight.most).toBeLessThanOrEqual(5);
 }, 180_000);
 
 test("a recover of 100,000 loads them in small steps, and goes on after a restart", async () => {

@@ -31,8 +31,11 @@ test("each request is listed with its verdict, cause and message", async () => {
 
 test("pages have no gap or repeat, within one millisecond too", async () => {
   const { path, push, requests } = await relay(hookline);
-  for (const _ of range(2)) {
-    await hookline.set({ frozenAt: (await hookline.now()) + 1000 });
+  const start = await hookline.now();
+  // So that the clock does not go back when it is let run again.
+  await hookline.advance(2);
+  for (const second of [1, 2]) {
+    await hookline.set({ frozenAt: start + 1000 * second });
     for (const _ of range(3)) await Promise.all([push(), push("{}", { secret: "other" })]);
   }
   await eventually(async () => expect(await requests()).toHaveLength(12));
