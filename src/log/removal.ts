@@ -68,8 +68,8 @@ export function removal(storage: Storage): Removal {
       await transact(db, [
         // A seq must never be given out twice, even by a writer whose clock is behind.
         sql`
-          insert into marks (name, value) select 'highest', seq from (select max(seq) as seq from messages)
-          where seq in ${listOf(seqs)}
+          insert into marks (name, value) select 'highest', value from ${listOf(seqs)}
+          where value = (select max(seq) from messages)
           on conflict do update set value = max(value, excluded.value)`,
         sql`delete from attempts where ${belongTo(seqs)}`,
         sql`delete from deliveries where ${belongTo(seqs)}`,
