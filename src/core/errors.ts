@@ -66,11 +66,11 @@ export function stackOf(error: unknown): string | undefined {
 const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 /** D1 tells its errors apart by their text alone. What is neither a bug nor a refusal of more work may well pass. */
-export function kindOfFault(error: unknown): "bug" | "refused" | "passing" {
+export function kindOfFault(error: unknown): "bug" | "refused" | "transient" {
   const text = describeFault(error);
   if (error instanceof HooklineError || /overloaded|exceeded maximum DB size|SQLITE_FULL/i.test(text)) return "refused";
   const isBadSql = /SQLITE_(ERROR|CONSTRAINT|MISMATCH|RANGE|TOOBIG)|D1_TYPE_ERROR|no such (table|column)/.test(text);
-  return isBadSql || BUGS.some((kind) => error instanceof kind) ? "bug" : "passing";
+  return isBadSql || BUGS.some((kind) => error instanceof kind) ? "bug" : "transient";
 }
 
 /** What a caller is told of a fault of ours. `unavailable` is for one that is worth trying again. */

@@ -22,5 +22,5 @@ export function nextVia(headers: Headers, sourceId: string): Record<string, stri
 }
 
 /** Whether the message is one of Hookline's own events, or a relayed copy of one. Its failures raise no further event. */
-export const stemsFromAlert = ({ origin, type, headers }: OutgoingMessage): boolean =>
+export const isOwnEventOrCopy = ({ origin, type, headers }: OutgoingMessage): boolean =>
   (origin === "account" && isOwnEventType(type)) || Boolean(headers?.[VIA]?.startsWith(ALERT));

@@ -60,8 +60,8 @@ export class Dispatcher {
     const now = deps.clock.now();
     const { config, state } = queue;
     // What an earlier instance may have left under way.
-    const wasWide = config !== null && config.maxConcurrency > OWN_SENDS;
-    const startBy = wasWide ? Math.min(now + START_MS, state.lease.until - longestSendMs(config)) : 0;
+    const mayHaveUsedSenders = config !== null && config.maxConcurrency > OWN_SENDS;
+    const startBy = mayHaveUsedSenders ? Math.min(now + START_MS, state.lease.until - longestSendMs(config)) : 0;
     this.#senders = new Senders(deps, startBy);
     this.#rate = new RateWindow(Math.min(Math.max(now, startBy) + RATE_WINDOW_MS, state.lease.until));
   }
@@ -72,7 +72,7 @@ export class Dispatcher {
     return config ? this.#concurrency.limit(config) : OWN_SENDS;
   }
 
-  /** Resolves once nothing can start any more that was given to a sender before now. */
+  /** Resolves once every request already given to a sender has started or expired. */
   allStarted(): Promise<void> {
     return this.#senders.allStarted();
   }
@@ -126,8 +126,8 @@ export class Dispatcher {
     const { queue, limit } = this;
     const { config } = target;
     const senders = this.#senders;
-    const isWide = limit > OWN_SENDS;
-    const endsBy = now + longestSendMs(config) + (isWide ? START_MS : 0);
+    const needsSenders = limit > OWN_SENDS;
+    const endsBy = now + longestSendMs(config) + (needsSenders ? START_MS : 0);
     for (;;) {
       if (!this.#current?.unstarted.length && queue.nextDueAt > now) return queue.nextDueAt;
       const allowedAt = this.#rate.nextAt(config.rateLimit, now);
@@ -147,7 +147,8 @@ export class Dispatcher {
         return queue.supersededAt(current.lease);
       }
       // The last of the object's connections is left for calls to senders.
-      const bySender = isWide && senders.takes(delivery.message) && (senders.isInUse || this.#own >= OWN_SENDS - 1);
+      const bySender =
+        needsSenders && senders.takes(delivery.message) && (senders.isInUse || this.#own >= OWN_SENDS - 1);
       if (!(bySender && senders.hasOpenBatch) && this.#own + senders.connections >= OWN_SENDS) return Infinity;
       current.unstarted.shift();
       if (queue.maySend(current.lease, delivery))

@@ -23,14 +23,19 @@ export interface DueQuery {
   now: number;
   /** The seqs that are leased already. */
   except: number[];
-  counted: boolean;
+  countsTowardUsage: boolean;
 }
 
 /** Up to `limit` due deliveries of one priority, and the earliest time at which there may be another. */
-export function selectDue(store: ObjectStore, priority: Priority, limit: number, { now, except, counted }: DueQuery) {
+export function selectDue(
+  store: ObjectStore,
+  priority: Priority,
+  limit: number,
+  { now, except, countsTowardUsage }: DueQuery,
+) {
   const rows = CATEGORIES[priority].flatMap((category) => store.firstWaiting(category, limit, except));
   const due = [
-    ...(priority === "normal" ? store.firstFresh(limit, except, counted) : []),
+    ...(priority === "normal" ? store.firstFresh(limit, except, countsTowardUsage) : []),
     ...store.getWaiting(rows.filter((row) => row.dueAt <= now).map(({ seq }) => seq)),
   ].sort((a, b) => dueAt(a.progress) - dueAt(b.progress));
   const [deliveries = []] = chunks(due.slice(0, limit), MOST_BODY_BYTES, ({ message }) => message.body?.length ?? 0);
@@ -42,7 +47,11 @@ export function selectDue(store: ObjectStore, priority: Priority, limit: number,
  * Some of the deliveries that a target which is off must hold, or one that is deleted must cancel, and when there may
  * be more. A message for a later time is held only if the endpoint is still off then, and a resend goes out anyway.
  */
-export function selectToHoldOrCancel(store: ObjectStore, deleted: boolean, { now, except, counted }: DueQuery) {
+export function selectToHoldOrCancel(
+  store: ObjectStore,
+  deleted: boolean,
+  { now, except, countsTowardUsage }: DueQuery,
+) {
   const categories: Category[] = deleted ? ["retry", "replay", "manual"] : ["retry", "replay"];
   const scheduled = store.firstWaiting("scheduled", HOLD_OR_CANCEL_STEP, except);
   const rows = [
@@ -50,7 +59,7 @@ export function selectToHoldOrCancel(store: ObjectStore, deleted: boolean, { now
     ...scheduled.filter((row) => deleted || row.dueAt <= now),
   ];
   const deliveries: Delivery[] = [
-    ...store.firstFresh(HOLD_OR_CANCEL_STEP, except, counted),
+    ...store.firstFresh(HOLD_OR_CANCEL_STEP, except, countsTowardUsage),
     ...store.getWaiting(rows.slice(0, HOLD_OR_CANCEL_STEP).map(({ seq }) => seq)),
   ];
   return { deliveries, nextAt: deliveries.length > 0 ? now + 1 : (scheduled[0]?.dueAt ?? Infinity) };

@@ -11,7 +11,7 @@ const FIRST_WAIT_MS = 50;
 const INTERVAL_MS = 400;
 /** A delivery that is still untried after this long is logged as pending. Most are done by then, and are written once. */
 const PENDING_AFTER_MS = 800;
-const BATCH = { bytes: 512 * KIB, bytesWithoutRoom: 32 * KIB, rows: 1000, pending: 1000 };
+const BATCH = { bytes: 512 * KIB, bytesWhenMemoryIsShort: 32 * KIB, rows: 1000, pending: 1000 };
 /** A change can reach about 50 KB, and a row must stay well under 2 MB. */
 const CHANGES_PER_ROW = 32;
 /** So many changes are worth a call of their own, whatever the interval. */
@@ -19,7 +19,7 @@ const FLUSH_AT_CHANGES = 500;
 
 /** The object's stored list of what the log has yet to be told, and when to tell it. */
 export class Journal {
-  /** When the oldest report was added, and roughly how many changes there are. Null while it is empty. */
+  /** When the oldest row was added, and roughly how many changes there are. Null while it is empty. */
   #unflushed: { since: number; changes: number } | null = null;
   #flushedAt = 0;
   #highestLogged = 0;
@@ -73,26 +73,26 @@ export class Journal {
    * Gives the oldest batch to `send`, as one report, drops it once that has succeeded, and says how many reports it had.
    * One flush at a time.
    */
-  flush(counted: boolean, send: (report: Report) => Promise<void>): Promise<number> {
+  flush(countsTowardUsage: boolean, send: (report: Report) => Promise<void>): Promise<number> {
     const [batch = []] = chunks(this.store.reportSizes(BATCH.rows), BATCH.bytes, (row) => row.bytes);
     return this.deps.deliveryMemory.during(
       sum(batch, (row) => row.bytes),
       async (hasRoom) => {
-        const [rows = []] = hasRoom ? [batch] : chunks(batch, BATCH.bytesWithoutRoom, (row) => row.bytes);
-        await this.#flushUpTo(rows.at(-1)?.id ?? 0, counted, send);
+        const [rows = []] = hasRoom ? [batch] : chunks(batch, BATCH.bytesWhenMemoryIsShort, (row) => row.bytes);
+        await this.#flushUpTo(rows.at(-1)?.id ?? 0, countsTowardUsage, send);
         return rows.length;
       },
     );
   }
 
-  async #flushUpTo(lastId: number, counted: boolean, send: (report: Report) => Promise<void>): Promise<void> {
+  async #flushUpTo(lastId: number, countsTowardUsage: boolean, send: (report: Report) => Promise<void>): Promise<void> {
     const { store } = this;
     const now = this.deps.clock.now();
     const reports = store.reportsUpTo(lastId);
     const changes = reports.flatMap((report) => report.entries);
     const before = this.#pendingLogged;
     const untried = store.freshSeqs(before, seqAt(now - PENDING_AFTER_MS), BATCH.pending);
-    const pending = { at: now, counted, status: "pending", version: 0, attemptCount: 0 } as const;
+    const pending = { at: now, counted: countsTowardUsage, status: "pending", version: 0, attemptCount: 0 } as const;
     this.#pendingLogged = untried.at(-1) ?? before;
     await send({
       entries: [...untried.map((seq) => ({ ...pending, seq, nextAttemptAt: timeOf(seq) })), ...changes],

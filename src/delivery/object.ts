@@ -190,7 +190,7 @@ export const defineEndpointObject = <Env>(dependenciesFor: (env: Env) => ObjectD
       );
       const components = { store, journal, queue, dispatcher, d1Lock: new Mutex() };
       if (queue.config?.version === 0) {
-        // A migration asks for this. Retries go on without D1, so a failure does not stop the start.
+        // A migration sets version 0 to force a reload. Retries go on without D1, so a failure does not stop the start.
         await refresh(deps, components, queue.target, 1).catch((error: unknown) => deps.fault("refresh", error));
       }
       return { ...components, scheduler: new Scheduler(deps, components) };

@@ -7,7 +7,7 @@ import { messageId } from "../core/message-id.ts";
 import type { Policy } from "../core/policy.ts";
 import { scheduledWaitMs } from "../core/retry.ts";
 import { KINDS, type TargetConfig } from "../core/target.ts";
-import { stemsFromAlert } from "../core/via.ts";
+import { isOwnEventOrCopy } from "../core/via.ts";
 import type { Outcome } from "../destinations/attempt.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Transaction } from "./transaction.ts";
@@ -41,7 +41,7 @@ function notify(
     url: message.direct?.url ?? config.url ?? "",
     health: tx.state.health,
     messageId: messageId(message),
-    echo: stemsFromAlert(message),
+    echo: isOwnEventOrCopy(message),
   });
 }
 
@@ -94,7 +94,7 @@ export function applyOutcome(
   const facts = { message, at: now, attemptCount: attempt.number, lastError: attempt.error };
   const isTest = message.origin === "test";
   const hasHealth = KINDS[config.kind].hasHealth && !isTest;
-  // An answer from before the owner changed the URL, or switched the endpoint on, says nothing about it now.
+  // An answer from before a user changed the URL, or switched the endpoint on, says nothing about it now.
   const isCurrent = !target.isDeleted && config.url === used.url && config.activation === used.activation;
 
   if (hasHealth && isCurrent) {
@@ -117,15 +117,15 @@ export function applyOutcome(
   notifyIfExhausted(tx, target, progress, next, facts);
 }
 
-/** The warning by time that has fallen due while this delivery waits for a retry. */
+/** Gives the warning for having failed too long, if it falls due while this delivery waits for a retry. */
 export const applyWarning = (tx: Transaction, target: Circumstances, waiting: Delivery): void =>
   applyHealth(tx, target, afterWarningTime(tx.state.health, tx.now), whileWaiting(tx, waiting));
 
 /** For a retry that was stored without its `wait`: the latest start that the old policy allows, so that none is early. */
 function inferWait({ failures, nextAttemptAt }: Progress, previous: Policy, now: number) {
   const from = (nextAttemptAt ?? now) - (scheduledWaitMs(previous, failures, 0) ?? 0);
-  const wasAskedFor = from - now > (scheduledWaitMs(previous, failures, 1) ?? 0) * previous.jitter * 2;
-  return { from: Math.min(from, now), fraction: 0.5, atLeastUntil: wasAskedFor ? (nextAttemptAt ?? 0) : 0 };
+  const cameFromRetryAfter = from - now > (scheduledWaitMs(previous, failures, 1) ?? 0) * previous.jitter * 2;
+  return { from: Math.min(from, now), fraction: 0.5, atLeastUntil: cameFromRetryAfter ? (nextAttemptAt ?? 0) : 0 };
 }
 
 /** Moves a waiting retry to where the target's schedule now puts it. */

@@ -152,7 +152,7 @@ export class DeliveryQueue {
     if (outcome.kind === "withdrawn") {
       this.#leases.end(seq);
       this.#leases.update(leased.current);
-      // A new schedule may have passed it over while it was leased.
+      // Rescheduling skips leased deliveries, so it must run again.
       const { config } = this;
       if (
         config &&
@@ -228,7 +228,7 @@ export class DeliveryQueue {
     return unfinished.length > 0;
   }
 
-  /** Starts those that still have the status again, and stores how far the recovers have got with that. */
+  /** Restarts those that are still in `status`, and saves each recover's progress. */
   restart(logged: Logged[], status: "held" | "exhausted", recoveries: TargetState["recoveries"]): void {
     const recoverable = this.#current(logged).filter(({ progress }) => progress.status === status);
     const again = { status: "pending", failures: 0, replay: true, nextAttemptAt: this.deps.clock.now() } as const;
@@ -266,7 +266,7 @@ export class DeliveryQueue {
     return this.deps.clock.now() + 1;
   }
 
-  /** A warning by time does not wait for the next attempt, as long as there is a retry to come. */
+  /** The warning for having failed too long does not wait for the next attempt, as long as a retry is to come. */
   #warn(config: TargetConfig): number {
     const dueAt = () => nextWarningAt(this.#state.health, config.policy);
     if (dueAt() === Infinity) return Infinity;
@@ -294,7 +294,7 @@ export class DeliveryQueue {
   }
 
   #search() {
-    return { now: this.deps.clock.now(), except: this.#leases.seqs, counted: this.countsTowardUsage };
+    return { now: this.deps.clock.now(), except: this.#leases.seqs, countsTowardUsage: this.countsTowardUsage };
   }
 
   #stored(seqs: number[]): Delivery[] {
@@ -341,7 +341,7 @@ export class DeliveryQueue {
         this.journal.append({ entries: changes, notices, health: healthReport }, added);
       });
     } catch (error) {
-      // Whatever has left its lease is still stored as due.
+      // Deliveries whose leases have ended are still due in SQLite, so the remembered due times are wrong.
       this.#leases.forgetDueTimes();
       throw error;
     }

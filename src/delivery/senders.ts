@@ -93,7 +93,7 @@ export class Senders {
       });
   }
 
-  /** Resolves once nothing that has been ordered so far can still be started. */
+  /** Resolves once every request ordered so far has started or expired. */
   async allStarted(): Promise<void> {
     const { clock } = this.deps;
     const never = new Promise(() => {});

@@ -168,8 +168,8 @@ export class ObjectStore {
     if (left.waiting.length > 0) removeWaiting.run(list(left.waiting));
   }
 
-  getFresh(seqs: number[], counted: boolean): Delivery[] {
-    return this.queries.getFresh.all(list(seqs)).map(({ message }) => untried(message, counted, "fresh"));
+  getFresh(seqs: number[], countsTowardUsage: boolean): Delivery[] {
+    return this.queries.getFresh.all(list(seqs)).map(({ message }) => untried(message, countsTowardUsage, "fresh"));
   }
 
   getWaiting(seqs: number[]): Delivery[] {
@@ -182,10 +182,10 @@ export class ObjectStore {
     return this.queries.waitingAfter.all({ after, limit }).map(({ seq }) => seq);
   }
 
-  firstFresh(limit: number, except: number[], counted: boolean): Delivery[] {
+  firstFresh(limit: number, except: number[], countsTowardUsage: boolean): Delivery[] {
     return this.queries.firstFresh
       .all({ limit, ...list(except) })
-      .map(({ message }) => untried(message, counted, "fresh"));
+      .map(({ message }) => untried(message, countsTowardUsage, "fresh"));
   }
 
   /** Both bounds are excluded. */

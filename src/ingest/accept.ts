@@ -22,7 +22,7 @@ type Deps = Needs<
 /** Stores the messages and queues them for routing. When it returns, every one is in the log. */
 export async function acceptPrepared(deps: Deps, messages: PreparedMessage[]): Promise<Receipt[]> {
   const onStored = (added: Unrouted[]) => deps.inBackground("route", startRouting(deps, added));
-  const appending = deps.log.append(messages, { share: true, onStored });
+  const appending = deps.log.append(messages, { groupCommit: true, onStored });
   // Other requests may be waiting for this one's write, even if its caller has gone.
   deps.waitUntil(appending.catch(() => {}));
   const receipts = await appending;

@@ -60,6 +60,6 @@ export async function publishNotices(
   const events = notices.filter((notice) => !notice.echo).map(toEvent);
   const unrouted: Unrouted[] = [];
   const onStored = (added: Unrouted[]) => unrouted.push(...added);
-  await deps.log.append(await mapLimited(events, deps.log.prepare, 1), { share: false, onStored });
+  await deps.log.append(await mapLimited(events, deps.log.prepare, 1), { groupCommit: false, onStored });
   await enqueue(deps, unrouted).catch((error: unknown) => deps.fault("enqueue", error));
 }

@@ -75,8 +75,8 @@ function identify(deps: Needs<"ids">, scope: string, idempotencyKey: string | un
         first.fingerprint,
         ...rest.map((each) => [each.ownerId, each.fingerprint, each.eventId]),
       ];
-      const prints = [content, [more]].map((part) => fingerprint("", JSON.stringify(part)));
-      return { ...first, requestKey: key, requestPrint: prints.join("") };
+      const hashes = [content, [more]].map((part) => fingerprint("", JSON.stringify(part)));
+      return { ...first, requestKey: key, requestHash: hashes.join("") };
     },
   };
 }

@@ -19,12 +19,12 @@ type Written = Map<string, number>;
 const NO_EXTRAS = {
   fingerprint: null,
   requestKey: null,
-  requestPrint: null,
+  requestHash: null,
   deliverAt: null,
   headers: null,
   direct: null,
 };
-const shareOfWrite = ([message]: [PreparedMessage, AppendOptions]) =>
+const fractionOfWrite = ([message]: [PreparedMessage, AppendOptions]) =>
   Math.max(1 / 200, (message.body?.length ?? 0) / MIB);
 
 /** D1 carries text well and bytes badly, so a small body stays inline only if it survives as text. */
@@ -53,7 +53,7 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
     const insert = () => insertMessages(dbs.get(shard), shard, messages, clock.now(), allOrNone);
     const keys = await insert().catch((error: unknown) => {
       // A database that is overloaded must not be asked again.
-      if (kindOfFault(error) !== "passing") throw error;
+      if (kindOfFault(error) !== "transient") throw error;
       fault("write", error);
       return insert();
     });
@@ -66,7 +66,7 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
   function store(shard: number, messages: PreparedMessage[], options: AppendOptions): Promise<Written> {
     const [only] = messages;
     const isBatch = !only || messages.length > 1;
-    groups[shard] ??= new GroupCommit(clock, shareOfWrite, (all) =>
+    groups[shard] ??= new GroupCommit(clock, fractionOfWrite, (all) =>
       write(
         shard,
         all.map(([message]) => message),
@@ -74,7 +74,7 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
         all[0][1],
       ),
     );
-    if (isBatch || !options.share) return write(shard, messages, isBatch, options);
+    if (isBatch || !options.groupCommit) return write(shard, messages, isBatch, options);
     return groups[shard].submit([only, options]).catch((error: unknown) => {
       // Alone, in case it was a neighbour's message that the statement could not take.
       if (kindOfFault(error) !== "bug") throw error;
@@ -83,7 +83,7 @@ export function appending({ dbs, bucket, install, clock, random, fault, inBackgr
     });
   }
 
-  /** The stored messages that kept these out. The bodies that were put in R2 for nothing are deleted. */
+  /** The stored messages that these repeat. The bodies that were put in R2 for nothing are deleted. */
   async function findOriginals(missing: PreparedMessage[]) {
     const relayed = missing.filter(({ sourceId }) => sourceId).map(sourceWide);
     const byShard = groupBy([...missing, ...relayed], (message) => message.shard);

@@ -9,7 +9,7 @@ import { type Sql, sql, transact } from "./sql.ts";
 const PARAMETER_BYTES = MIB;
 
 const streamOf = (of: PreparedMessage) => [of.accountId, of.ownerId, of.origin, of.sourceId, of.type];
-const keysOf = (of: RepeatKeys) => [of.eventId, of.scope, of.fingerprint, of.requestKey, of.requestPrint];
+const keysOf = (of: RepeatKeys) => [of.eventId, of.scope, of.fingerprint, of.requestKey, of.requestHash];
 
 const toRow = (message: PreparedMessage): string =>
   JSON.stringify([
@@ -82,7 +82,7 @@ export async function insertMessages(
 export const findByRepeatKeys = (db: D1Database, keys: RepeatKeys[]): Promise<(RepeatKeys & MessageKey)[]> =>
   sql`
     with keys as (select value from json_each(${keys.map(keysOf)}))
-    select seq, nonce, event_id as eventId, scope, fingerprint, request_key as requestKey, request_print as requestPrint
+    select seq, nonce, event_id as eventId, scope, fingerprint, request_key as requestKey, request_print as requestHash
     from messages where seq in (
       select m.seq from keys c cross join messages m on m.event_id = c.value ->> 0 and m.scope = c.value ->> 1
       union all
@@ -92,9 +92,9 @@ export const findByRepeatKeys = (db: D1Database, keys: RepeatKeys[]): Promise<(R
 export async function addRequestKey(
   db: D1Database,
   seq: number,
-  { requestKey, requestPrint }: RepeatKeys,
+  { requestKey, requestHash }: RepeatKeys,
 ): Promise<void> {
   await sql`
-    update or ignore messages set request_key = ${requestKey}, request_print = ${requestPrint}
+    update or ignore messages set request_key = ${requestKey}, request_print = ${requestHash}
     where seq = ${seq} and request_key is null`.rows(db);
 }

@@ -28,7 +28,7 @@ export interface RepeatKeys {
   fingerprint: string | null;
   /** The hashes of an Idempotency-Key and of its request. A relayed event may have a key alone, which stops replays. */
   requestKey: string | null;
-  requestPrint: string | null;
+  requestHash: string | null;
 }
 
 export interface Message extends Omit<OutgoingMessage, "sourceId">, Routable {
@@ -59,11 +59,11 @@ export interface Appending {
   prepare(message: NewMessage): Promise<PreparedMessage>;
   /**
    * Stores all of the messages, or none if one conflicts with a stored one. A repeat gets the first one's receipt.
-   * `onStored` hears what each write has added. With `share`, that write may carry other callers' messages too.
+   * `onStored` hears what each write has added. With `groupCommit`, it may carry other callers' messages too.
    */
   append(
     messages: PreparedMessage[],
-    options: { share: boolean; onStored(added: Unrouted[]): void },
+    options: { groupCommit: boolean; onStored(added: Unrouted[]): void },
   ): Promise<Receipt[]>;
   /** Every message that is appended from now on comes after this. */
   position(shard: Shard): Promise<LogPosition>;

@@ -45,6 +45,7 @@ function addStats(target: string, attempted: Attempted[], counted: DeliveryChang
       deliveries = deliveries + excluded.deliveries`;
 }
 
+/** For deliveries whose hour of `stats` has been added to the usage already. */
 const addLateUsage = (target: string, counted: DeliveryChange[]): Sql =>
   addToUsage(sql`
     select s.account_id, ${monthOf(sql`e.value ->> 1`)}, s.origin, count(*)
@@ -81,7 +82,7 @@ function addAttempts(target: string, changes: Attempted[]): Sql {
     cross join messages m on m.seq = e.value ->> 0`;
 }
 
-/** Routing lists a message's targets, but not one named by a later resend, nor one that stopped matching halfway. */
+/** Routing lists a message's targets, but not one named by a later resend, nor one deleted between two tries at routing. */
 const addTarget = (target: string, changes: DeliveryChange[]): Sql => sql`
   update messages set targets = json_insert(targets, '$[#]', ${target})
   where seq in ${listOf(changes.map(({ seq }) => seq))} and instr(targets, json_quote(${target})) = 0`;

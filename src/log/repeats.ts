@@ -9,9 +9,9 @@ export const sourceWide = (message: PreparedMessage) => ({ ...message, scope: me
 
 function conflictWith(message: RepeatKeys, others: RepeatKeys[], field: string): HooklineError | undefined {
   // Version 0.1.0 stored only the start of today's hash, as it covered less of a request.
-  const asksOtherwise = ({ eventId, requestPrint }: RepeatKeys) =>
-    requestPrint !== null && (eventId !== message.eventId || !message.requestPrint?.startsWith(requestPrint));
-  if (others.some((other) => sameRequest(message, other) && asksOtherwise(other))) {
+  const isDifferentRequest = ({ eventId, requestHash }: RepeatKeys) =>
+    requestHash !== null && (eventId !== message.eventId || !message.requestHash?.startsWith(requestHash));
+  if (others.some((other) => sameRequest(message, other) && isDifferentRequest(other))) {
     return new HooklineError("message.conflict", "This key was used for a different request.", "idempotencyKey");
   }
   const differs = (other: RepeatKeys) => other.fingerprint !== null && other.fingerprint !== message.fingerprint;

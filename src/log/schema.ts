@@ -48,7 +48,7 @@ export const messages = sqliteTable(
     fingerprint: text("fingerprint"),
     /** The hashes of an Idempotency-Key and of its request, on that request's first message. */
     requestKey: text("request_key"),
-    requestPrint: text("request_print"),
+    requestHash: text("request_print"),
     deliverAt: integer("deliver_at"),
     contentType: text("content_type"),
     headers: text("headers"),

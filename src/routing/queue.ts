@@ -15,7 +15,7 @@ const RETRY_DELAY_SECONDS = 2;
 /** What one invocation can afford: calls to router objects, or without their binding, messages routed by itself. */
 const MOST_AT_ONCE = 2000;
 
-/** A queue message. It names messages and carries no body, so it stays small and an erasure need not chase it. */
+/** A queue message. It names messages and carries no body, so it stays small and an erased body has no copy in it. */
 export type RouteTask = Batch & { protocol: number };
 
 /** Throws if the Queue fails or is slow. */

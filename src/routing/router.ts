@@ -15,7 +15,7 @@ export const STEP = 200;
 const HANDOVER_BYTES = 8 * MIB;
 /** An invocation may make 10,000 calls of all kinds. Messages beyond this share wait for the next try. */
 const MOST_HANDOVERS = 5000;
-/** Where accounts share an invocation, this is how many of a step's hand-overs one may keep the others waiting for. */
+/** The most hand-overs that the Queue's consumer makes for one account in a step. Router objects make the rest. */
 const HANDOVERS_PER_ACCOUNT = 24;
 
 /** Seqs, and the projects or accounts that they belong to. */

@@ -210,7 +210,7 @@ describe("a router object", () => {
     const prepared = Array.from({ length: STEP + 1 }, (_, index) =>
       deps.log.prepare({ ...message, eventId: `${index}` }),
     );
-    const receipts = await deps.log.append(await Promise.all(prepared), { share: false, onStored() {} });
+    const receipts = await deps.log.append(await Promise.all(prepared), { groupCommit: false, onStored() {} });
     const seqs = receipts.map(({ seq }) => seq);
     for (const _ of [1, 2]) await route(project, seqs);
     await areRouted(seqs);

@@ -34,7 +34,7 @@ export const objectOf = (target) =>
 export async function append(ownerId, fields) {
   const message = { shard: 0, accountId: ACCOUNT, ownerId, origin: "api", type: "a", body: "{}", ...fields };
   const prepared = await deps.log.prepare({ ...message, eventId: crypto.randomUUID() });
-  const [{ seq }] = await deps.log.append([prepared], { share: false, onStored() {} });
+  const [{ seq }] = await deps.log.append([prepared], { groupCommit: false, onStored() {} });
   return (await deps.log.readUnrouted([seq]))[0];
 }
 

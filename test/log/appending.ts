@@ -62,10 +62,10 @@ export function appending(shards) {
   });
 
   test("a request key repeats its own request, and conflicts with another", async () => {
-    const request = { eventId: "e", requestKey: "k", requestPrint: "p" };
+    const request = { eventId: "e", requestKey: "k", requestHash: "p" };
     const [first] = await append(request);
     expect(await append(request)).toEqual([{ ...first, duplicate: true }]);
-    for (const other of [{ requestPrint: "q" }, { eventId: "other" }]) {
+    for (const other of [{ requestHash: "q" }, { eventId: "other" }]) {
       await expect(append({ ...request, ...other })).rejects.toMatchObject(conflict("idempotencyKey"));
     }
     expect(await search()).toEqual([first.seq]);
@@ -73,8 +73,8 @@ export function appending(shards) {
 
   test("a key that came with a repeat is used up too, and a key alone stops a replay under a new id", async () => {
     await append({ eventId: "e" });
-    await append({ eventId: "e", requestKey: "k", requestPrint: "p" });
-    await expect(append({ requestKey: "k", requestPrint: "q" })).rejects.toMatchObject(conflict("idempotencyKey"));
+    await append({ eventId: "e", requestKey: "k", requestHash: "p" });
+    await expect(append({ requestKey: "k", requestHash: "q" })).rejects.toMatchObject(conflict("idempotencyKey"));
     const relayed = { origin: "inbound", sourceId: "src_1", requestKey: "signature" };
     const [first] = await append(relayed);
     expect(await append(relayed)).toEqual([{ ...first, duplicate: true }]);
@@ -167,7 +167,7 @@ export function appending(shards) {
     ];
     for (const body of [...small, ...stored]) {
       const prepared = await prepare({ body });
-      const [{ seq }] = await log.append([prepared], { share: false, onStored() {} });
+      const [{ seq }] = await log.append([prepared], { groupCommit: false, onStored() {} });
       const [message] = await log.readUnrouted([seq]);
       const held = small.includes(body) ? body.toString() : null;
       expect([prepared.body, message.body, message.size]).toEqual([held, held, Buffer.byteLength(body)]);

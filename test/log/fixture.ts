@@ -62,7 +62,7 @@ export const prepare = ({ ownerId = "a", ...fields } = {}) =>
 /** Several messages are a batch. */
 export async function append(...all) {
   const messages = await Promise.all(all.map((fields) => prepare({ inBatch: all.length > 1, ...fields })));
-  return log.append(messages, { share: true, onStored: (added) => heard.push(...added) });
+  return log.append(messages, { groupCommit: true, onStored: (added) => heard.push(...added) });
 }
 
 export const reread = (key) => log.find(messageId(key));
