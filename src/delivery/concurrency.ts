@@ -12,9 +12,14 @@ const LEAST_SAMPLES = 10;
 const NEAR_MS = 15;
 /** How much slower than at its best a receiver may be: to be given more, and to be left with what it has. */
 const SLOWDOWN = { toWiden: 1.4, toHold: 2 };
+/** So many failures in a round may mean a receiver that is overloaded and does not say so. */
+const FAILING = { least: 5, fraction: 0.25 };
 const IDLE_MS = 10 * SECOND;
 /** For this long after a receiver has shed load, it is kept under the number of requests that it took. */
 const CEILING_MS = MINUTE;
+
+/** The answers since the limit was last reviewed. `totalMs` is of the successes. */
+const newRound = () => ({ count: 0, failed: 0, totalMs: 0, hadBacklog: false });
 
 /**
  * How many requests a target may have in flight. It starts at five, and widens while there is a backlog and answers
@@ -25,10 +30,11 @@ export class Concurrency {
   /** Answers to requests from before this say nothing about the present limit. */
   #changedAt = 0;
   #lastAnswerAt = 0;
-  #window = { count: 0, totalMs: 0, hadBacklog: false };
+  #round = newRound();
   /** The receiver's average time when it is not under our load. */
   #bestMs = Infinity;
   #ceiling: { limit: number; until: number } | null = null;
+  #withoutSendersUntil = 0;
 
   limit({ maxConcurrency }: TargetConfig): number {
     return Math.min(this.#limit, maxConcurrency);
@@ -41,12 +47,12 @@ export class Concurrency {
 
   /** A due delivery is waiting for a slot. */
   noteBacklog(): void {
-    this.#window.hadBacklog = true;
+    this.#round.hadBacklog = true;
   }
 
   /** Goes back to the object's own sends for a while. */
   withoutSenders(now: number): void {
-    this.#ceiling = { limit: OWN_SENDS, until: now + IDLE_MS };
+    this.#withoutSendersUntil = now + IDLE_MS;
     this.#change(Math.min(this.#limit, OWN_SENDS), now);
   }
 
@@ -55,11 +61,12 @@ export class Concurrency {
     const isCurrent = startedAt >= this.#changedAt;
     this.#lastAnswerAt = now;
     if (kind === "throttled") this.#narrow(limit, isCurrent, now);
-    else if (kind !== "ok") return;
-    else if (limit < Math.min(OWN_SENDS, config.maxConcurrency)) this.#change(Math.min(OWN_SENDS, limit * 2), now);
-    else if (isCurrent) {
-      this.#window.totalMs += durationMs;
-      if (++this.#window.count >= Math.max(LEAST_SAMPLES, limit / 2)) this.#review(limit, config, now);
+    else if (limit < Math.min(OWN_SENDS, config.maxConcurrency)) {
+      if (kind === "ok") this.#change(Math.min(OWN_SENDS, limit * 2), now);
+    } else if (isCurrent) {
+      if (kind === "ok") this.#round.totalMs += durationMs;
+      else this.#round.failed++;
+      if (++this.#round.count >= Math.max(LEAST_SAMPLES, limit / 2)) this.#review(limit, config, now);
     }
   }
 
@@ -71,8 +78,14 @@ export class Concurrency {
   }
 
   #review(limit: number, config: TargetConfig, now: number): void {
-    const { count, totalMs, hadBacklog } = this.#window;
-    const averageMs = totalMs / count;
+    const { count, failed, totalMs, hadBacklog } = this.#round;
+    if (failed >= Math.max(FAILING.least, count * FAILING.fraction)) {
+      const taken = Math.max(OWN_SENDS, Math.floor(limit * (1 - failed / count)));
+      if (limit > OWN_SENDS) this.#ceiling = { limit: taken, until: now + CEILING_MS };
+      this.#change(Math.min(taken, Math.max(OWN_SENDS, Math.floor(limit / 2))), now);
+      return;
+    }
+    const averageMs = totalMs / (count - failed);
     this.#bestMs = limit <= OWN_SENDS ? averageMs : Math.min(this.#bestMs, averageMs);
     const timeoutMs = config.policy.timeout_seconds * SECOND;
     let next = limit;
@@ -80,6 +93,7 @@ export class Concurrency {
       next = Math.max(Math.min(limit, OWN_SENDS), Math.floor(limit * 0.7));
     } else if (
       hadBacklog &&
+      now >= this.#withoutSendersUntil &&
       this.#bestMs >= NEAR_MS &&
       averageMs <= Math.min(this.#bestMs * SLOWDOWN.toWiden, timeoutMs / 3)
     ) {
@@ -99,6 +113,6 @@ export class Concurrency {
   #change(limit: number, at: number): void {
     this.#limit = limit;
     this.#changedAt = at;
-    this.#window = { count: 0, totalMs: 0, hadBacklog: false };
+    this.#round = newRound();
   }
 }

@@ -1,6 +1,6 @@
 import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import type { Attempt } from "../core/delivery.ts";
-import { CONNECTIONS } from "../core/limits.ts";
+import { CONNECTIONS, KIB, MIB } from "../core/limits.ts";
 import { endpointIdOf, type OutgoingMessage } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
 import type { TargetConfig } from "../core/target.ts";
@@ -20,7 +20,9 @@ import { Senders, START_MS } from "./senders.ts";
 const LEASE_SLACK_MS = 2 * SECOND;
 /** For a slot to come free and for the attempt itself, each with the longest timeout. */
 const LONGEST_WAIT_MS = 70 * SECOND;
-const LEASE_SIZES = { least: 8, most: 128 };
+const LEASE_SIZES = { least: 8, most: 128, bytes: MIB };
+/** An object may have bodies of this size in flight, whatever the isolate's other objects have. */
+const ASSURED_BODY_BYTES = 320 * KIB;
 
 const longestSendMs = ({ policy }: TargetConfig) => policy.timeout_seconds * SECOND + ANSWER_BODY_MS;
 
@@ -36,8 +38,9 @@ export class Dispatcher {
   /** How many of those in flight the object is sending itself. */
   #own = 0;
   #recovering = 0;
+  #bodyBytes = 0;
   readonly #senders: Senders;
-  readonly #concurrency = new Concurrency();
+  #concurrency = new Concurrency();
   readonly #rate: RateWindow;
   readonly #awaited = new Map<number, (attempt: Attempt | null) => void>();
 
@@ -58,10 +61,9 @@ export class Dispatcher {
     private readonly decryptTarget: (config: TargetConfig) => DecryptedTarget,
   ) {
     const now = deps.clock.now();
-    const { config, state } = queue;
-    // What an earlier instance may have left under way.
-    const mayHaveUsedSenders = config !== null && config.maxConcurrency > OWN_SENDS;
-    const startBy = mayHaveUsedSenders ? Math.min(now + START_MS, state.lease.until - longestSendMs(config)) : 0;
+    const { state } = queue;
+    // An earlier instance may have left requests with senders, and under another configuration.
+    const startBy = Math.min(now + START_MS, state.lease.until);
     this.#senders = new Senders(deps, startBy);
     this.#rate = new RateWindow(Math.min(Math.max(now, startBy) + RATE_WINDOW_MS, state.lease.until));
   }
@@ -106,7 +108,11 @@ export class Dispatcher {
   #fillSlots(now: number, wake: () => void): number {
     const { queue } = this;
     const { config } = queue;
-    if (config && this.#target?.config !== config) this.#target = this.decryptTarget(config);
+    if (config && this.#target?.config !== config) {
+      // What one receiver could take says nothing about the next.
+      if (this.#target?.config.url !== config.url) this.#concurrency = new Concurrency();
+      this.#target = this.decryptTarget(config);
+    }
     const target = this.#target;
     // Deliveries wait for a destination that is away, with their retries unspent.
     if (!config || !target?.destination.isReady()) {
@@ -139,6 +145,8 @@ export class Dispatcher {
         return Infinity;
       }
       if (this.#current && endsBy > this.#current.lease.until) this.#giveBack();
+      const hasItsShare = this.#bodyBytes > ASSURED_BODY_BYTES && this.deps.deliveryMemory.isHalfFull;
+      if (hasItsShare && !this.#current?.unstarted.length) return Infinity;
       const current = this.#current?.unstarted.length ? this.#current : this.#takeLease(endsBy + LEASE_SLACK_MS);
       const [delivery] = current?.unstarted ?? [];
       if (!current || !delivery) return queue.nextDueAt;
@@ -164,7 +172,9 @@ export class Dispatcher {
 
   /** Leases grow while they are used up in time, so that a slow receiver's bodies are not kept in memory. */
   #takeLease(until: number) {
-    const taken = this.queue.lease(this.deps.deliveryMemory.isShort ? LEASE_SIZES.least : this.#leaseSize, until);
+    const averageBytes = Math.max(1, this.#bodyBytes / Math.max(1, this.#inFlight.size));
+    const fitting = this.deps.deliveryMemory.isShort ? 0 : Math.floor(LEASE_SIZES.bytes / averageBytes);
+    const taken = this.queue.lease(Math.min(this.#leaseSize, Math.max(LEASE_SIZES.least, fitting)), until);
     const size = Math.max(LEASE_SIZES.least, 2 * (taken?.deliveries.length ?? this.#leaseSize / 2));
     this.#leaseSize = Math.min(LEASE_SIZES.most, size);
     this.#current = taken && { lease: taken.lease, size: taken.deliveries.length, unstarted: taken.deliveries };
@@ -188,22 +198,28 @@ export class Dispatcher {
   ): Promise<void> {
     const { deps, queue } = this;
     const { message, progress } = delivery;
-    const answered =
-      target.config.rateLimit === null ? null : this.#rate.take(deps.clock.now() + (bySender ? START_MS : 0));
+    const concurrency = this.#concurrency;
+    const bodyBytes = message.body === null ? 0 : message.size;
+    // The object itself waits for a stored body as long as that takes.
+    const startsWithinMs = bySender ? START_MS : message.body === null ? Infinity : 0;
+    const answered = target.config.rateLimit === null ? null : this.#rate.take(deps.clock.now() + startsWithinMs);
     this.started++;
     this.#inFlight.add(delivery);
+    this.#bodyBytes += bodyBytes;
     this.#recovering += Number(progress.replay);
     const sending = { message, number: progress.attemptCount + 1, trigger: triggerOf(delivery) };
     const outcome = await (bySender
       ? this.#sendBySender(target, lease, sending, wake)
       : this.#sendItself(target, lease, delivery, sending));
     this.#inFlight.delete(delivery);
+    this.#bodyBytes -= bodyBytes;
     this.#recovering -= Number(progress.replay);
     const now = deps.clock.now();
-    answered?.(now);
+    // A lost sender may yet start its request.
+    if (!bySender || outcome.kind !== "not sent") answered?.(now);
     const attempt = "attempt" in outcome ? outcome.attempt : null;
     if ("attempt" in outcome && message.origin !== "test")
-      this.#concurrency.observe(outcome.kind, outcome.attempt, target.config, now);
+      concurrency.observe(outcome.kind, outcome.attempt, target.config, now);
     try {
       queue.settle(lease.id, message.seq, outcome);
       if (attempt) this.#observe(message, attempt);

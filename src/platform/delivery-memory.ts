@@ -20,6 +20,11 @@ export class DeliveryMemory {
     return this.#used > MOST_BYTES * 0.9;
   }
 
+  /** Whether objects should widen no further, so that the rest is left for the others' first sends and for journals. */
+  get isHalfFull(): boolean {
+    return this.#used > MOST_BYTES / 2;
+  }
+
   /** Gives the function that frees the bytes, or null. They are freed at `until` anyway, as an object can be reset. */
   reserve(bytes: number, until: number): (() => void) | null {
     const free = (reservation: { bytes: number; until: number }) => {

@@ -11,13 +11,13 @@ function pace(maxConcurrency, policy = {}) {
   it.run = (rounds, receiver) =>
     Array.from({ length: rounds }, () => {
       const inFlight = it.limit();
-      const { ms, room = Infinity, hasBacklog = true } = receiver(inFlight);
+      const { ms, room = Infinity, hasBacklog = true, refusal = "throttled" } = receiver(inFlight);
       const attempt = { startedAt: it.now, durationMs: ms };
       it.now += ms;
       for (let index = 0; index < inFlight; index++) {
         if (hasBacklog) concurrency.noteBacklog();
         it.refused += Number(index >= room);
-        concurrency.observe(index < room ? "ok" : "throttled", attempt, config, it.now);
+        concurrency.observe(index < room ? "ok" : refusal, attempt, config, it.now);
       }
       return inFlight;
     });
@@ -50,6 +50,22 @@ describe("the number of requests in flight", () => {
     it.run(20, steady);
     expect(it.run(10, (inFlight) => ({ ms: 50 * inFlight })).at(-1)).toBeLessThan(10);
     expect(it.run(20, steady).at(-1)).toBe(64);
+  });
+
+  test("comes down to five for a receiver that has begun to fail", () => {
+    const it = pace(256);
+    it.run(20, steady);
+    expect(it.run(3, () => ({ ms: 200, room: 0, refusal: "retry" }))).toEqual([256, 5, 5]);
+  });
+
+  test("widens though a receiver fails now and then", () => {
+    const failing = (inFlight) => ({ ms: 200, room: inFlight - Math.ceil(inFlight / 20), refusal: "retry" });
+    expect(pace(256).run(30, failing).at(-1)).toBe(256);
+  });
+
+  test("stays near what a receiver has room for, if it fails the rest with a 500", () => {
+    const limits = pace(256).run(200, () => ({ ms: 200, room: 30, refusal: "retry" }));
+    expect([Math.min(...limits.slice(20)) >= 10, Math.max(...limits.slice(20)) <= 30]).toEqual([true, true]);
   });
 
   test("stays under what a receiver that sheds load has room for, and later tries for more", () => {

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { idsOf, useHookline, verifies } from "../support/controlled.ts";
 import { eventually } from "../support/hookline.ts";
+import { receive } from "../support/receive.ts";
 
 const hookline = useHookline();
 
@@ -53,6 +54,17 @@ test("a pause holds all that was not yet with the receiver", async () => {
   release();
   await counts(path, { succeeded: sent, held: 600 - sent });
   expect(receiver.requests).toHaveLength(sent);
+});
+
+test("a new URL starts at five again", async () => {
+  const { load, path } = await withBacklog(600);
+  await eventually(() => expect(load.inFlight).toBeGreaterThan(10));
+  const next = await receive(() => {});
+  await hookline.api.patch(path, { url: next.url });
+  await next.got(5);
+  // By the time of this answer, all that was given to senders has started.
+  await hookline.api.patch(path, { is_active: false });
+  expect(next.requests).toHaveLength(5);
 });
 
 test("senders use a new URL and a new secret as soon as the change is answered", async () => {
