@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from "../core/clock.ts";
+import { type Clock, MINUTE, SECOND } from "../core/clock.ts";
 import type { Attempt } from "../core/delivery.ts";
 import { CONNECTIONS } from "../core/limits.ts";
 import type { TargetConfig } from "../core/target.ts";
@@ -10,6 +10,11 @@ export const OWN_SENDS = CONNECTIONS - 1;
 const LEAST_SAMPLES = 10;
 /** A receiver that answers faster than this is kept busy by the object's own sends, and more would only cost. */
 const NEAR_MS = 15;
+/**
+ * A busy thread makes a quick receiver look slow, and senders would only add to its work. Timers are late by as much
+ * as answers are, so a round that was spent waiting for the receiver is one that outlasts this many in a row.
+ */
+const TIMERS = { count: 16, ms: 2 };
 /** How much slower than at its best a receiver may be: to be given more, and to be left with what it has. */
 const SLOWDOWN = { toWiden: 1.4, toHold: 2 };
 /** So many failures in a round may mean a receiver that is overloaded and does not say so. */
@@ -19,7 +24,7 @@ const IDLE_MS = 10 * SECOND;
 const CEILING_MS = MINUTE;
 
 /** The answers since the limit was last reviewed. `totalMs` is of the successes. */
-const newRound = () => ({ count: 0, failed: 0, totalMs: 0, hadBacklog: false });
+const newRound = () => ({ count: 0, failed: 0, totalMs: 0, hadBacklog: false, timersFired: 0 });
 
 /**
  * How many requests a target may have in flight. It starts at five, and widens while there is a backlog and answers
@@ -36,6 +41,8 @@ export class Concurrency {
   #ceiling: { limit: number; until: number } | null = null;
   #withoutSendersUntil = 0;
 
+  constructor(private readonly clock: Pick<Clock, "after">) {}
+
   limit({ maxConcurrency }: TargetConfig): number {
     return Math.min(this.#limit, maxConcurrency);
   }
@@ -47,7 +54,13 @@ export class Concurrency {
 
   /** A due delivery is waiting for a slot. */
   noteBacklog(): void {
-    this.#round.hadBacklog = true;
+    const round = this.#round;
+    if (round.hadBacklog) return;
+    round.hadBacklog = true;
+    const countTimer = () => {
+      if (round === this.#round && ++round.timersFired < TIMERS.count) this.clock.after(TIMERS.ms, countTimer);
+    };
+    if (this.#bestMs >= NEAR_MS) this.clock.after(TIMERS.ms, countTimer);
   }
 
   /** Goes back to the object's own sends for a while. */
@@ -78,11 +91,12 @@ export class Concurrency {
   }
 
   #review(limit: number, config: TargetConfig, now: number): void {
-    const { count, failed, totalMs, hadBacklog } = this.#round;
+    const { count, failed, totalMs, timersFired } = this.#round;
     if (failed >= Math.max(FAILING.least, count * FAILING.fraction)) {
-      const taken = Math.max(OWN_SENDS, Math.floor(limit * (1 - failed / count)));
+      const half = Math.min(limit, Math.max(OWN_SENDS, Math.floor(limit / 2)));
+      const taken = Math.max(half, Math.floor(limit * (1 - failed / count)));
       if (limit > OWN_SENDS) this.#ceiling = { limit: taken, until: now + CEILING_MS };
-      this.#change(Math.min(taken, Math.max(OWN_SENDS, Math.floor(limit / 2))), now);
+      this.#change(half, now);
       return;
     }
     const averageMs = totalMs / (count - failed);
@@ -92,7 +106,7 @@ export class Concurrency {
     if (averageMs > Math.min(this.#bestMs * SLOWDOWN.toHold, timeoutMs / 2)) {
       next = Math.max(Math.min(limit, OWN_SENDS), Math.floor(limit * 0.7));
     } else if (
-      hadBacklog &&
+      timersFired === TIMERS.count &&
       now >= this.#withoutSendersUntil &&
       this.#bestMs >= NEAR_MS &&
       averageMs <= Math.min(this.#bestMs * SLOWDOWN.toWiden, timeoutMs / 3)

@@ -40,7 +40,7 @@ export class Dispatcher {
   #recovering = 0;
   #bodyBytes = 0;
   readonly #senders: Senders;
-  #concurrency = new Concurrency();
+  #concurrency: Concurrency;
   readonly #rate: RateWindow;
   readonly #awaited = new Map<number, (attempt: Attempt | null) => void>();
 
@@ -64,6 +64,7 @@ export class Dispatcher {
     const { state } = queue;
     // An earlier instance may have left requests with senders, and under another configuration.
     const startBy = Math.min(now + START_MS, state.lease.until);
+    this.#concurrency = new Concurrency(deps.clock);
     this.#senders = new Senders(deps, startBy);
     this.#rate = new RateWindow(Math.min(Math.max(now, startBy) + RATE_WINDOW_MS, state.lease.until));
   }
@@ -110,7 +111,7 @@ export class Dispatcher {
     const { config } = queue;
     if (config && this.#target?.config !== config) {
       // What one receiver could take says nothing about the next.
-      if (this.#target?.config.url !== config.url) this.#concurrency = new Concurrency();
+      if (this.#target?.config.url !== config.url) this.#concurrency = new Concurrency(this.deps.clock);
       this.#target = this.decryptTarget(config);
     }
     const target = this.#target;

@@ -6,16 +6,18 @@ import { Concurrency } from "../../src/delivery/concurrency.ts";
 /** An endpoint with a backlog. In each round it fills its limit, and `receiver(inFlight)` says how that went. */
 function pace(maxConcurrency, policy = {}) {
   const config = { maxConcurrency, policy: resolvePolicy(policy) };
-  const concurrency = new Concurrency();
+  const timers = [];
+  const concurrency = new Concurrency({ after: (_, fire) => timers.push(fire) });
   const it = { concurrency, now: 0, refused: 0, limit: () => concurrency.limit(config) };
   it.run = (rounds, receiver) =>
     Array.from({ length: rounds }, () => {
       const inFlight = it.limit();
-      const { ms, room = Infinity, hasBacklog = true, refusal = "throttled" } = receiver(inFlight);
+      const { ms, room = Infinity, hasBacklog = true, refusal = "throttled", turnMs = 2 } = receiver(inFlight);
       const attempt = { startedAt: it.now, durationMs: ms };
       it.now += ms;
+      if (hasBacklog) concurrency.noteBacklog();
+      for (let waited = turnMs; waited <= ms; waited += turnMs) for (const fire of timers.splice(0)) fire();
       for (let index = 0; index < inFlight; index++) {
-        if (hasBacklog) concurrency.noteBacklog();
         it.refused += Number(index >= room);
         concurrency.observe(index < room ? "ok" : refusal, attempt, config, it.now);
       }
@@ -34,6 +36,7 @@ describe("the number of requests in flight", () => {
   test.each([
     ["there is no backlog", () => ({ ms: 200, hasBacklog: false })],
     ["the receiver answers at once", () => ({ ms: 2 })],
+    ["answers seem slow because its own thread is busy", () => ({ ms: 80, turnMs: 30 })],
     ["answers come close to the timeout", () => ({ ms: 9 * SECOND })],
   ])("stays at five while %s", (_, receiver) => {
     expect(new Set(pace(256).run(30, receiver))).toEqual(new Set([5]));
@@ -55,7 +58,7 @@ describe("the number of requests in flight", () => {
   test("comes down to five for a receiver that has begun to fail", () => {
     const it = pace(256);
     it.run(20, steady);
-    expect(it.run(3, () => ({ ms: 200, room: 0, refusal: "retry" }))).toEqual([256, 5, 5]);
+    expect(it.run(9, () => ({ ms: 200, room: 0, refusal: "retry" }))).toEqual([256, 128, 64, 32, 16, 8, 8, 5, 5]);
   });
 
   test("widens though a receiver fails now and then", () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { MINUTE, SECOND } from "../../src/core/clock.ts";
+import { MIB } from "../../src/core/limits.ts";
 import { PRESETS } from "../../src/core/policy.ts";
 import { chooseFaults } from "./cloud/faults.ts";
 import type { Setup } from "./customer.ts";
@@ -64,6 +65,14 @@ export const WIDE = {
       ms: 180,
     }));
     assert.ok(mostLoad > 200 && perSecond > 1000, `${mostLoad} at most, ${perSecond} a second`);
+  }),
+  "large bodies leave room in memory for the isolate's other endpoints": directed(async (simulation) => {
+    const steady = () => ({ status: 200, ms: 2000 });
+    const { seen } = await withBacklog(simulation, 1200, { maxConcurrency: 256 }, steady, () => 32_000);
+    await simulation.runtime.timeline.run(10 * MINUTE);
+    const { mostLoad } = seen;
+    await simulation.finish();
+    assert.ok(mostLoad > 64 && mostLoad * 32_000 < 5.1 * MIB, `${mostLoad} at most`);
   }),
   "a receiver with 20 workers is not made to queue for long": directed(async (simulation) => {
     const queueing = (load: number) => ({ status: 200, ms: 200 * Math.max(1, load / 20) });
