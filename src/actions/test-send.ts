@@ -6,24 +6,10 @@ import { redact, type Slice } from "../core/json-text.ts";
 import { toOutgoing } from "../core/message.ts";
 import { messageId } from "../core/message-id.ts";
 import type { Needs } from "../dependencies.ts";
-import { acceptOne } from "../ingest/accept.ts";
+import { type AcceptDeps, acceptOne } from "../ingest/accept.ts";
 import { checkPayload } from "../ingest/publish.ts";
 
-type Deps = Needs<
-  | "callObject"
-  | "clock"
-  | "db"
-  | "fault"
-  | "ids"
-  | "inBackground"
-  | "log"
-  | "logger"
-  | "queue"
-  | "random"
-  | "routers"
-  | "vault"
-  | "waitUntil"
->;
+type Deps = AcceptDeps & Needs<"ids" | "vault">;
 
 const DEFAULT_TYPE = "hookline.test";
 const DEFAULT_PAYLOAD = '{"message":"This is a test webhook."}';

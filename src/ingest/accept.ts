@@ -5,7 +5,7 @@ import type { Needs } from "../dependencies.ts";
 import type { NewMessage, PreparedMessage, Receipt, Unrouted } from "../log/message-log.ts";
 import { startRouting } from "../routing/queue.ts";
 
-type Deps = Needs<
+export type AcceptDeps = Needs<
   | "callObject"
   | "clock"
   | "db"
@@ -20,7 +20,7 @@ type Deps = Needs<
 >;
 
 /** Stores the messages and queues them for routing. When it returns, every one is in the log. */
-export async function acceptPrepared(deps: Deps, messages: PreparedMessage[]): Promise<Receipt[]> {
+export async function acceptPrepared(deps: AcceptDeps, messages: PreparedMessage[]): Promise<Receipt[]> {
   const onStored = (added: Unrouted[]) => deps.inBackground("route", startRouting(deps, added));
   const appending = deps.log.append(messages, { groupCommit: true, onStored });
   // Other requests may be waiting for this one's write, even if its caller has gone.
@@ -34,7 +34,7 @@ export async function acceptPrepared(deps: Deps, messages: PreparedMessage[]): P
 }
 
 /** Prepares and stores, and tells the caller to send again if storage fails. */
-export async function accept(deps: Deps, messages: NewMessage[]): Promise<Receipt[]> {
+export async function accept(deps: AcceptDeps, messages: NewMessage[]): Promise<Receipt[]> {
   try {
     return await acceptPrepared(deps, await mapLimited(messages, deps.log.prepare));
   } catch (error) {
@@ -44,5 +44,5 @@ export async function accept(deps: Deps, messages: NewMessage[]): Promise<Receip
   }
 }
 
-export const acceptOne = async (deps: Deps, message: NewMessage): Promise<Receipt> =>
+export const acceptOne = async (deps: AcceptDeps, message: NewMessage): Promise<Receipt> =>
   (await accept(deps, [message]))[0] as Receipt;

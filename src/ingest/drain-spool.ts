@@ -4,26 +4,11 @@ import { chunks, mapLimited } from "../core/collections.ts";
 import { MIB } from "../core/limits.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Message } from "../log/message-log.ts";
-import { acceptPrepared } from "./accept.ts";
+import { type AcceptDeps, acceptPrepared } from "./accept.ts";
 import { prepareInbound } from "./relay.ts";
 import { type Folder, listFolder, type Spooled, spoolFolders } from "./spool.ts";
 
-type Deps = Needs<
-  | "bucket"
-  | "callObject"
-  | "clock"
-  | "db"
-  | "fault"
-  | "inBackground"
-  | "install"
-  | "log"
-  | "logger"
-  | "queue"
-  | "random"
-  | "routers"
-  | "uploads"
-  | "waitUntil"
->;
+type Deps = AcceptDeps & Needs<"bucket" | "install" | "uploads">;
 
 /** Steps are short, or one could append messages after their project has been purged. */
 const STEP_REQUESTS = 100;

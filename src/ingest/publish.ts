@@ -13,26 +13,9 @@ import { callbackUrlRules } from "../core/settings.ts";
 import { parseTargetUrl } from "../core/url-guard.ts";
 import type { Needs } from "../dependencies.ts";
 import { ACCOUNT_SHARD, type NewMessage, type Receipt } from "../log/message-log.ts";
-import { accept, acceptOne } from "./accept.ts";
+import { type AcceptDeps, accept, acceptOne } from "./accept.ts";
 
-type Deps = Needs<
-  | "cache"
-  | "callObject"
-  | "clock"
-  | "db"
-  | "fault"
-  | "ids"
-  | "inBackground"
-  | "log"
-  | "logger"
-  | "queue"
-  | "random"
-  | "routers"
-  | "settings"
-  | "threadShare"
-  | "vault"
-  | "waitUntil"
->;
+type Deps = AcceptDeps & Needs<"cache" | "ids" | "settings" | "threadShare" | "vault">;
 
 export interface NewEvent {
   type: string;

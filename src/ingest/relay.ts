@@ -2,7 +2,7 @@ import { SECOND, TIMED_OUT, within } from "../core/clock.ts";
 import { HooklineError } from "../core/errors.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Receipt } from "../log/message-log.ts";
-import { acceptPrepared } from "./accept.ts";
+import { type AcceptDeps, acceptPrepared } from "./accept.ts";
 import { addToSpool, type SpooledFields, spoolFolder } from "./spool.ts";
 
 /** With the look-up's deadline and a write to R2, this stays within the three seconds that Slack and Zoom wait. */
@@ -25,22 +25,7 @@ export const prepareInbound = (deps: Needs<"log">, shard: number, fields: Spoole
  * so a write that commits after all makes the spooled copy a duplicate.
  */
 export async function storeInbound(
-  deps: Needs<
-    | "bucket"
-    | "callObject"
-    | "clock"
-    | "db"
-    | "fault"
-    | "ids"
-    | "inBackground"
-    | "install"
-    | "log"
-    | "logger"
-    | "queue"
-    | "random"
-    | "routers"
-    | "waitUntil"
-  >,
+  deps: AcceptDeps & Needs<"bucket" | "ids" | "install">,
   shard: number,
   fields: SpooledFields,
   body: Uint8Array,

@@ -4,6 +4,7 @@ import { expireRequestKeys } from "../config/request-keys.ts";
 import { SECOND } from "../core/clock.ts";
 import { rotate } from "../core/collections.ts";
 import type { Needs } from "../dependencies.ts";
+import type { AcceptDeps } from "../ingest/accept.ts";
 import { drainSpool } from "../ingest/drain-spool.ts";
 import { fanOut } from "../platform/fan-out.ts";
 import { routeOutsideQueue } from "../routing/queue.ts";
@@ -13,26 +14,7 @@ import { resealSecrets } from "./key-rotation.ts";
 import { warnOfFullLogs } from "./log-size.ts";
 import { applyRetention, removeLeftovers, removeOrphans, removePastSubscriptions } from "./retention.ts";
 
-type Deps = Needs<
-  | "bucket"
-  | "callObject"
-  | "clock"
-  | "db"
-  | "email"
-  | "fault"
-  | "ids"
-  | "inBackground"
-  | "install"
-  | "log"
-  | "logger"
-  | "queue"
-  | "random"
-  | "routers"
-  | "settings"
-  | "uploads"
-  | "vault"
-  | "waitUntil"
->;
+type Deps = AcceptDeps & Needs<"bucket" | "email" | "ids" | "install" | "settings" | "uploads" | "vault">;
 
 const UPKEEP_EVERY_MS = 50 * SECOND;
 const MOST_WAKES = 2000;
