@@ -97,7 +97,10 @@ test("Retry-After is honoured and capped, or ignored", async () => {
   for (const [index, [status, value, wait]] of cases.slice(0, -1).entries()) {
     expect(await plannedWait(messages[index], 1), `${status} ${value}`).toBe(wait);
   }
-  await hookline.delivery(messages.at(-1), { next_attempt_at: new Date(date).toISOString() });
+  // The date becomes a wait, which starts when the outcome is stored.
+  const { next_attempt_at } = await hookline.delivery(messages.at(-1), { attempt_count: 1 });
+  const lateMs = Date.parse(next_attempt_at) - Date.parse(date);
+  expect([lateMs >= 0, lateMs < 1000]).toEqual([true, true]);
 });
 
 test("jitter never brings Retry-After forward", async () => {

@@ -120,13 +120,13 @@ test("a message goes only to endpoints that list its source and match its type",
   expect(other.receiver.requests).toEqual([]);
 });
 
-test("repeats, even at once or with another body, are answered alike and forwarded once", async () => {
+test("repeats, even at once, are answered alike and forwarded once, and another body is another event", async () => {
   const { project, receiver, push, messages } = await relay(hookline);
   const replies = await Promise.all(range(20).map(() => push("{}", { id: "same" })));
   replies.push(await push('{"other":1}', { id: "same" }));
   expect(replies.map(({ status, text }) => [status, text])).toEqual(range(21).map(() => [200, ""]));
-  expect(await messages()).toHaveLength(1);
-  await receiver.got(1);
+  expect(await messages()).toHaveLength(2);
+  expect((await receiver.got(2)).map(({ text }) => text).sort()).toEqual(['{"other":1}', "{}"]);
 
   const other = await relay(hookline, { project });
   await other.push("{}", { id: "same" });
