@@ -7,13 +7,13 @@ import type { TargetConfig } from "../core/target.ts";
 import { utf8 } from "../core/utf8.ts";
 import type { Needs } from "../dependencies.ts";
 import { makeAttempt, type Outcome } from "../destinations/attempt.ts";
-import { ANSWER_BODY_MS, type DecryptedTarget } from "../destinations/destination.ts";
+import { type DecryptedTarget, longestSendMs } from "../destinations/destination.ts";
 import { Concurrency, OWN_SENDS } from "./concurrency.ts";
 import { type Delivery, triggerOf } from "./delivery.ts";
 import type { Lease } from "./leases.ts";
 import { RATE_WINDOW_MS, RateWindow } from "./pace.ts";
 import type { DeliveryQueue } from "./queue.ts";
-import type { SendOrder } from "./sender-object.ts";
+import type { OrderedSend } from "./sender-object.ts";
 import { Senders, START_MS } from "./senders.ts";
 
 /** A lease runs this much longer than one send can take, so that the sends of the next moments can share it. */
@@ -23,8 +23,6 @@ const LONGEST_WAIT_MS = 70 * SECOND;
 const LEASE_SIZES = { least: 8, most: 128, bytes: MIB };
 /** An object may have bodies of this size in flight, whatever the isolate's other objects have. */
 const ASSURED_BODY_BYTES = 320 * KIB;
-
-const longestSendMs = ({ policy }: TargetConfig) => policy.timeout_seconds * SECOND + ANSWER_BODY_MS;
 
 /** Keeps the object's slots filled: it leases due deliveries, sends them to the destination, and settles them. */
 export class Dispatcher {
@@ -230,7 +228,7 @@ export class Dispatcher {
     if (outcome.kind !== "withdrawn") this.#awaited.get(message.seq)?.(attempt);
   }
 
-  async #sendItself(target: DecryptedTarget, lease: Lease, delivery: Delivery, sending: SendOrder["sendings"][number]) {
+  async #sendItself(target: DecryptedTarget, lease: Lease, delivery: Delivery, sending: OrderedSend) {
     const { message } = delivery;
     this.#own++;
     const outcome = await makeAttempt(this.deps, target, {
@@ -242,12 +240,7 @@ export class Dispatcher {
     return outcome;
   }
 
-  async #sendBySender(
-    target: DecryptedTarget,
-    lease: Lease,
-    sending: SendOrder["sendings"][number],
-    wake: () => void,
-  ): Promise<Outcome> {
+  async #sendBySender(target: DecryptedTarget, lease: Lease, sending: OrderedSend, wake: () => void): Promise<Outcome> {
     const outcome = await this.#senders.send(target, sending, wake);
     if (!outcome || outcome.kind === "withdrawn") this.#concurrency.withoutSenders(this.deps.clock.now());
     // A lost sender's request may still be with the receiver.

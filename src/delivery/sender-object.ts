@@ -8,12 +8,14 @@ import type { DecryptedTarget } from "../destinations/destination.ts";
 import { decryptTarget } from "../destinations/index.ts";
 import { type Call, checkProtocol } from "./protocol.ts";
 
+export type OrderedSend = Pick<Sending, "message" | "number" | "trigger">;
+
 /** What an endpoint object asks of a sender. */
 export interface SendOrder extends Call {
   config: TargetConfig;
   /** No request may start after this time. That is how the endpoint object knows when a change has taken hold. */
   startBy: number;
-  sendings: Pick<Sending, "message" | "number" | "trigger">[];
+  sendings: OrderedSend[];
 }
 
 /** A line of a sender's answer. It says `withdrawn` of a request that it had no time or no slot for. */
@@ -49,7 +51,7 @@ export const defineSenderObject = <Env>(dependenciesFor: (env: Env) => SenderDep
       return new Response(readable);
     }
 
-    async #send(decrypted: DecryptedTarget, sending: SendOrder["sendings"][number], startBy: number): Promise<Outcome> {
+    async #send(decrypted: DecryptedTarget, sending: OrderedSend, startBy: number): Promise<Outcome> {
       const deps = this.#deps;
       const isWanted = () => deps.clock.now() <= startBy;
       if (!isWanted() || this.#inFlight >= CONNECTIONS) return { kind: "withdrawn" };

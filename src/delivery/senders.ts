@@ -3,9 +3,9 @@ import { CONNECTIONS, MIB } from "../core/limits.ts";
 import type { OutgoingMessage } from "../core/message.ts";
 import type { Needs } from "../dependencies.ts";
 import type { Outcome } from "../destinations/attempt.ts";
-import { ANSWER_BODY_MS, type DecryptedTarget } from "../destinations/destination.ts";
+import { type DecryptedTarget, longestSendMs } from "../destinations/destination.ts";
 import { PROTOCOL } from "./protocol.ts";
-import type { SenderLine, SendOrder } from "./sender-object.ts";
+import type { OrderedSend, SenderLine, SendOrder } from "./sender-object.ts";
 
 /** A sender starts a request within this time of being asked, or not at all. */
 export const START_MS = 2 * SECOND;
@@ -21,7 +21,7 @@ export class Senders {
   #calling = 0;
   /** How many slots are taken in each sender. */
   readonly #taken: number[] = [];
-  #batch: { sending: SendOrder["sendings"][number]; resolve: Resolve }[] = [];
+  #batch: { sending: OrderedSend; resolve: Resolve }[] = [];
   readonly #orders = new Set<{ startBy: number; done: Promise<unknown> }>();
 
   constructor(
@@ -49,7 +49,7 @@ export class Senders {
   }
 
   /** Adds to the open batch, which goes when it is full or with `flush`. */
-  send(target: DecryptedTarget, sending: SendOrder["sendings"][number], wake: () => void): Promise<Outcome | null> {
+  send(target: DecryptedTarget, sending: OrderedSend, wake: () => void): Promise<Outcome | null> {
     const outcome = new Promise<Outcome | null>((resolve) => this.#batch.push({ sending, resolve }));
     if (this.#batch.length === CONNECTIONS) this.flush(target, wake);
     return outcome;
@@ -78,7 +78,7 @@ export class Senders {
       startBy,
       sendings,
     } satisfies SendOrder);
-    const longestMs = 2 * START_MS + config.policy.timeout_seconds * SECOND + ANSWER_BODY_MS;
+    const longestMs = 2 * START_MS + longestSendMs(config);
     const done = withDeadline(clock, longestMs, "A sender", this.#call(`${id}/${index}`, body, settle, wake));
     const order = { startBy, done };
     this.#orders.add(order);

@@ -28,6 +28,8 @@ export interface Answer extends Pick<Attempt, "statusCode" | "error" | "response
 /** How much longer than its timeout a send may take, to read the start of an answer that has decided it already. */
 export const ANSWER_BODY_MS = SECOND;
 
+export const longestSendMs = ({ policy }: TargetConfig): number => policy.timeout_seconds * SECOND + ANSWER_BODY_MS;
+
 /** A target with its secrets decrypted. */
 export interface DecryptedTarget {
   id: string;
