@@ -96,7 +96,7 @@ test("while senders cannot be reached, the object sends by itself, and no retry 
   await hookline.fail({ binding: "SENDER" });
   const { receiver, messages, path } = await withBacklog(100, { policy: { retry_schedule: [] } });
   await hookline.faultsFired();
-  await receiver.got(80);
+  await eventually(() => expect(receiver.requests.length).toBeGreaterThanOrEqual(80));
   await hookline.heal();
   await eventually(async () => {
     await hookline.advance(5);
